@@ -1,0 +1,79 @@
+"""The one protocol that every language model follows."""
+
+from collections.abc import Generator, Sequence
+from typing import NamedTuple, Protocol
+
+from wrangler.lms.budget import Budget
+from wrangler.task import Example, Input
+
+
+class Prompt(NamedTuple):
+    """What a model is shown before the row. Rows with equal prompts share the work of reading it."""
+
+    examples: tuple[Example, ...]
+    instruction: str | None = None
+
+
+class Question(NamedTuple):
+    prompt: Prompt
+    input: Input
+    draft: str | None = None
+    """A guess at the answer. It may make the call faster and never changes the answer."""
+
+
+class Answer(NamedTuple):
+    """A model's answer, or with `text` None, the `failure` that stands in its place."""
+
+    text: str | None
+    failure: str = ""
+    logprob: float | None = None
+    """Log-probability of the whole answer, where the model gives one."""
+    weakest: float | None = None
+    """Log-probability of its least likely token."""
+    tokens: int = 0
+    dollars: float = 0.0
+
+
+class Quote(NamedTuple):
+    """What some questions are expected to cost. Dollars are None where the price is unknown."""
+
+    input_tokens: int
+    output_tokens: int
+    seconds: float
+    dollars: float | None = 0.0
+    most_dollars: float | None = 0.0
+    """An upper bound on `dollars`."""
+
+
+class LanguageModel(Protocol):
+    """Only `ask` may load, download or send anything, or import a heavy library."""
+
+    @property
+    def name(self) -> str:
+        """The name that the user gave, such as `openai:gpt-6-luna`."""
+
+    @property
+    def identity(self) -> str:
+        """All that determines an answer, apart from the question. Keys the journal and calibrations."""
+
+    @property
+    def parameters(self) -> float | None:
+        """The model's size, where known."""
+
+    @property
+    def host(self) -> str | None:
+        """Where cells are sent; None for a model that runs in this process."""
+
+    @property
+    def download_bytes(self) -> int | None:
+        """What the first call must download; None where it must and the size is unknown."""
+
+    def quote(self, prompt: Prompt, inputs: Sequence[Input]) -> Quote:
+        """Estimate the cost of asking for all of `inputs` under one prompt."""
+
+    def ask(self, questions: Sequence[Question], budget: Budget) -> Generator[tuple[int, Answer], None, None]:
+        """Yield each question's position and answer as soon as it is known, in any order.
+
+        Raises WranglerError when no further question can succeed, or BudgetSpent at the cap, in both
+        cases after yielding every answer that was paid for.
+        """

@@ -1,0 +1,32 @@
+"""Plain data that every part shares."""
+
+from typing import Literal, NamedTuple
+
+Input = tuple[str, ...]
+"""One row's source cells, as the user sees them."""
+
+Status = Literal["example", "ok", "unsure", "rejected", "empty"]
+
+BLANK = "(blank)"
+"""What a user types to say that the answer is empty."""
+
+RULES = "rules"
+"""The name of the free route."""
+
+
+class Example(NamedTuple):
+    input: Input
+    output: str
+
+
+class Outcome(NamedTuple):
+    """What became of a row. `value` is None where the cell stays empty for want of an answer."""
+
+    status: Status
+    value: str | None = None
+    note: str = ""
+    confidence: float | None = None
+    predicted: float | None = None
+    route: str | None = None
+    shots: int | None = None
+    cost: float = 0.0
