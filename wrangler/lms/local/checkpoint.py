@@ -1,0 +1,95 @@
+"""Where a model's files are, and what fetching them takes."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from wrangler.errors import WranglerError
+
+# Safetensors only: other weight formats are pickles, which can run code.
+_FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
+_SUBFOLDERS = ["*/*"]
+
+
+class Size(NamedTuple):
+    parameters: float
+    bytes: int
+
+
+# Lets a preview or a dry run speak of these without the network.
+KNOWN_SIZES = {
+    "HuggingFaceTB/SmolLM2-135M-Instruct": Size(135e6, 272_000_000),
+    "HuggingFaceTB/SmolLM2-360M-Instruct": Size(362e6, 727_000_000),
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct": Size(1.71e9, 3_426_000_000),
+    "HuggingFaceTB/SmolLM3-3B": Size(3.08e9, 6_168_000_000),
+}
+
+
+def on_disk(location: str) -> Path | None:
+    """The folder that holds the whole model, if there is one. Never uses the network."""
+    if (folder := Path(location).expanduser()).is_dir():
+        return folder.resolve()
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        config = try_to_load_from_cache(location, "config.json")
+    except ValueError as error:
+        raise _unavailable(location, "it is neither a folder nor a model's name") from error
+    if not isinstance(config, str):
+        return None
+    folder = Path(config).parent
+    return folder if _is_whole(folder) else None
+
+
+def weights(folder: Path) -> list[Path]:
+    return sorted(folder.glob("*.safetensors"))
+
+
+def count_parameters(folder: Path) -> float | None:
+    from math import prod
+
+    from safetensors import SafetensorError, safe_open
+
+    try:
+        files = [safe_open(path, "numpy") for path in weights(folder)]  # type: ignore[no-untyped-call]
+    except SafetensorError as error:
+        raise _unavailable(str(folder), f"its weights are damaged ({error})") from error
+    return sum(prod(file.get_slice(key).get_shape()) for file in files for key in file.keys()) or None  # noqa: SIM118
+
+
+def ask_size(location: str) -> int:
+    """Ask the hub how many bytes a download would fetch."""
+    from huggingface_hub import snapshot_download
+
+    try:
+        files = snapshot_download(location, allow_patterns=_FILES, ignore_patterns=_SUBFOLDERS, dry_run=True)
+    except Exception as error:
+        raise _unavailable(location, str(error)) from error
+    return sum(file.file_size or 0 for file in files if file.will_download)
+
+
+def download(location: str) -> Path:
+    from huggingface_hub import snapshot_download
+
+    try:
+        return Path(snapshot_download(location, allow_patterns=_FILES, ignore_patterns=_SUBFOLDERS))
+    except Exception as error:
+        raise _unavailable(location, str(error)) from error
+
+
+def _is_whole(folder: Path) -> bool:
+    """An interrupted download leaves some of the files."""
+    index = folder / "model.safetensors.index.json"
+    shards = (
+        json.loads(index.read_bytes())["weight_map"].values() if index.exists() else ["model.safetensors"]
+    )
+    return all((folder / name).exists() for name in {*shards, "tokenizer_config.json"}) and any(
+        (folder / name).exists() for name in ("tokenizer.json", "tokenizer.model", "vocab.json")
+    )
+
+
+def _unavailable(location: str, reason: str) -> WranglerError:
+    return WranglerError(
+        f"Cannot get the model {location}: {reason.strip().splitlines()[0].rstrip('.')}.",
+        "Check its name and your connection, or give the folder of a model that you have.",
+    )
