@@ -30,3 +30,14 @@ class Outcome(NamedTuple):
     route: str | None = None
     shots: int | None = None
     cost: float = 0.0
+
+
+class SolvedTask(NamedTuple):
+    """A task whose rows' answers are known, so that a route can be scored on it."""
+
+    name: str
+    group: str
+    """Tasks that are alike share a group, and a group is never split between fitting and testing."""
+    examples: tuple[Example, ...]
+    rows: tuple[Example, ...]
+    instruction: str | None = None

@@ -57,6 +57,10 @@ class LanguageModel(Protocol):
         """All that determines an answer, apart from the question. Keys the journal and calibrations."""
 
     @property
+    def template(self) -> str:
+        """The version of the wording that the model is asked in."""
+
+    @property
     def parameters(self) -> float | None:
         """The model's size, where known."""
 

@@ -42,6 +42,7 @@ def default_models() -> list["LocalModel"]:
 
 class LocalModel:
     host = None
+    template = template.VERSION
 
     def __init__(self, name: str) -> None:
         self.name = name

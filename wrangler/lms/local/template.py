@@ -3,7 +3,7 @@
 from wrangler.lms.model import Prompt, Question
 from wrangler.task import BLANK
 
-VERSION = "lines-1"
+VERSION = "arrows-1"
 """Stands in every record and journal key: any change to this file makes them stale."""
 
 
@@ -14,7 +14,7 @@ def opening(prompt: Prompt) -> str:
 
 
 def row(cells: tuple[str, ...]) -> str:
-    return f"Input: {' | '.join(map(_one_line, cells))}\nOutput:"
+    return f"- {' | '.join(map(_one_line, cells))} ->"
 
 
 def answer(text: str) -> str:

@@ -1,0 +1,63 @@
+"""Run a real model on solved tasks, and record what it answers."""
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from wrangler import journal, shots
+from wrangler.assessor.records import Record, append_records, read_records
+from wrangler.lms.budget import Budget
+from wrangler.lms.model import LanguageModel, Prompt, Question
+from wrangler.task import SolvedTask
+
+_TASKS_PER_STEP = 16
+
+
+def questions(task: SolvedTask) -> list[tuple[Question, str]]:
+    """What a job would ask: the trial on the examples, then the rows. Each comes with its right answer."""
+    prompt = Prompt(task.examples, task.instruction)
+    return shots.trial(*prompt) + [(Question(prompt, row.input), row.output) for row in task.rows]
+
+
+def run(model: LanguageModel, tasks: Sequence[SolvedTask], budget: Budget) -> list[Record]:
+    asked = [(task, question, target) for task in tasks for question, target in questions(task)]
+    answers = dict(journal.ask(model, [question for _, question, _ in asked], budget))
+    return [
+        Record(
+            task.name,
+            task.group,
+            model.name,
+            question.prompt.examples,
+            question.input,
+            answers[n].text,
+            answers[n].text == target,
+            target,
+            task.instruction,
+            model.parameters,
+            _probability(answers[n].logprob),
+            _probability(answers[n].weakest),
+            model.template,
+        )
+        for n, (task, question, target) in enumerate(asked)
+    ]
+
+
+def remaining(model: LanguageModel, tasks: Sequence[SolvedTask], path: Path) -> list[SolvedTask]:
+    """The tasks that the file lacks for this model and its template."""
+    records = read_records(path) if path.exists() else []
+    done = {
+        record.task for record in records if (record.system, record.template) == (model.name, model.template)
+    }
+    return [task for task in tasks if task.name not in done]
+
+
+def collect(model: LanguageModel, tasks: Sequence[SolvedTask], path: Path, budget: Budget) -> Iterator[int]:
+    """Append records to `path` a few tasks at a time, and yield how many tasks each step finished."""
+    for start in range(0, len(tasks), _TASKS_PER_STEP):
+        step = tasks[start : start + _TASKS_PER_STEP]
+        append_records(path, run(model, step, budget))
+        yield len(step)
+
+
+def _probability(logprob: float | None) -> float | None:
+    return None if logprob is None else float(f"{math.exp(logprob):.5g}")
