@@ -1,0 +1,94 @@
+"""What every file format offers. Rows count from 1, as on screen, and columns from 0."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import IO, NamedTuple, Protocol
+
+from wrangler.task import Status
+
+TOP_ROWS = 60
+"""How many filled rows are searched for the header."""
+
+Top = dict[int, list[str]]
+"""The first filled rows, by row number."""
+
+
+class Number(NamedTuple):
+    """A number, date or truth value as a workbook stores it, with its number format."""
+
+    value: float
+    code: str
+
+
+Value = str | Number
+
+Speller = Callable[[str], Value | None]
+"""Turns an answer into what the file stores, or into None if the file cannot hold it."""
+
+
+@dataclass
+class Cells:
+    """Part of one column. The dictionaries are keyed by position in `texts`."""
+
+    texts: list[str]
+    numbers: dict[int, Number] = field(default_factory=dict)
+    unreadable: dict[int, str] = field(default_factory=dict)
+    """What the cell holds in place of a value, such as "the error #N/A"."""
+    locked: dict[int, str] = field(default_factory=dict)
+    """Why the cell may not be written, such as "holds a formula"."""
+
+
+class Layout(NamedTuple):
+    """Where a job's columns are, or will be."""
+
+    header_row: int
+    """0 if the table has no header."""
+    source: int
+    target: int
+    status: int
+    confidence: int
+    note: int
+    new: dict[int, str]
+    """The headers of the columns to add."""
+
+
+class Entry(NamedTuple):
+    """What to write in one row. A `value` of None leaves the target cell as it is."""
+
+    row: int
+    value: Value | None
+    status: Status
+    confidence: float | None
+    note: str
+
+
+class Grid(Protocol):
+    """One sheet, as it was when the file was opened."""
+
+    top: Top
+    messages: list[str]
+
+    @property
+    def declared_header(self) -> int | None:
+        """The header row according to the file itself."""
+
+    def rows_below(self, header_row: int) -> Sequence[int]:
+        """The data rows, in order."""
+
+    def width(self, header_row: int) -> int:
+        """The number of columns up to the last one in use."""
+
+    def room(self, header_row: int, start: int, count: int) -> int:
+        """The first of `count` free columns side by side, at or after `start`."""
+
+    def read(self, columns: Sequence[int], rows: Sequence[int]) -> list[Cells]:
+        """One `Cells` for each column."""
+
+    def unescape(self, text: str) -> str:
+        """Undo what a speller did to keep an answer from running as a formula."""
+
+    def speller(self, cells: Cells, examples: Iterable[int]) -> Speller:
+        """Store answers in the way that the cells at the positions `examples` are stored."""
+
+    def save(self, layout: Layout, entries: Iterable[Entry], file: IO[bytes]) -> list[str]:
+        """Write the whole file with these changes, and return messages for the user."""

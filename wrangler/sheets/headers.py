@@ -1,0 +1,100 @@
+"""Finding the header row, and a column or sheet by its name."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Sequence
+from statistics import median_low
+
+from wrangler.errors import UsageError
+from wrangler.sheets.cells import column_of, letter_of
+from wrangler.sheets.grid import Top
+
+_MOST_LISTED = 30
+
+
+def name_key(name: str) -> str:
+    """Names are equal whatever their letter case, spacing and Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def find_column(headers: Sequence[str], name: str) -> int | None:
+    """The position of the header `name`. Raises UsageError if it fits several equally well."""
+    key = name_key(name)
+    found = [position for position, header in enumerate(headers) if key and name_key(header) == key]
+    found = [position for position in found if headers[position].strip() == name.strip()] or found
+    if len(found) > 1:
+        letters = " or ".join(map(letter_of, found))
+        raise UsageError(f'{len(found)} columns are named "{name}".', f"Give the letter instead: {letters}.")
+    return found[0] if found else None
+
+
+def unknown_column(name: str, headers: Sequence[str]) -> UsageError:
+    return UsageError(f'There is no column "{name}".', choices(name, headers, "columns"))
+
+
+def choices(name: str, known: Sequence[str], plural: str) -> str:
+    """Suggest the nearest of `known` and list them."""
+    known = [each.strip() for each in known if each.strip()]
+    if not known:
+        return f"There are no named {plural}."
+    listed = ", ".join(f'"{each[:60]}"' for each in known[:_MOST_LISTED])
+    if len(known) > _MOST_LISTED:
+        listed += f" and {len(known) - _MOST_LISTED:,} more"
+    near = nearest(name, known)
+    return (f'Did you mean "{near}"? ' if near else "") + f"The {plural} are {listed}."
+
+
+def nearest(name: str, known: Sequence[str], cutoff: float = 0.6) -> str | None:
+    by_key = {name_key(each): each for each in known}
+    close = difflib.get_close_matches(name_key(name), by_key, n=1, cutoff=cutoff)
+    return by_key[close[0]] if close else None
+
+
+def names_found(row: Sequence[str], wanted: Sequence[str]) -> int:
+    """How many of `wanted` are in `row`. A row without the first, a source column, scores 0."""
+    keys = set(map(name_key, row))
+    found = [name_key(name) in keys for name in wanted]
+    return sum(found) if found and found[0] else 0
+
+
+def find_header(top: Top, wanted: Sequence[str], declared: int | None = None) -> int:
+    """The number of the header row, or 0 if the table plainly starts with data."""
+    if not top:
+        return 0
+    likely = declared if declared in top else _first_full_row(top)
+    assert likely is not None
+    scores = {number: names_found(row, wanted) for number, row in top.items()}
+    best = max(scores, key=lambda number: (scores[number], number == likely, -number))
+    # A lone "a" among the data does not make its row the header for --from A.
+    if scores[best] > (best != likely and _is_letter(wanted, top)):
+        return best
+    below = [row for number, row in top.items() if number > likely]
+    return 0 if likely != declared and looks_like_data(top[likely], below) else likely
+
+
+def _is_letter(wanted: Sequence[str], top: Top) -> bool:
+    column = column_of(wanted[0].strip()) if wanted else None
+    return column is not None and column < max(map(len, top.values()))
+
+
+def _first_full_row(top: Top) -> int:
+    """Titles and export details fill fewer cells than the rows of the table do."""
+    filled = {number: sum(bool(text.strip()) for text in row) for number, row in top.items()}
+    usual = median_low(filled.values())
+    full = [number for number, count in filled.items() if count > usual / 2]
+    return next((number for number in full if not "".join(top[number]).startswith("# ")), full[0])
+
+
+def looks_like_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """True if `row` holds a number, date or address, and each such cell is like one under it."""
+    telling = [
+        any(_shape(text) == _shape(other[column]) for other in below if column < len(other))
+        for column, text in enumerate(row)
+        if re.search(r"[\d@]", text) and not re.fullmatch(r"(19|20)\d\d", text.strip())
+    ]
+    return bool(telling) and all(telling)
+
+
+def _shape(text: str) -> str:
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", text.strip()))

@@ -1,0 +1,125 @@
+"""A text table that is written back record by record, so that untouched fields keep every byte."""
+
+import codecs
+import io
+import re
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+from wrangler.errors import WranglerError
+from wrangler.sheets.grid import Cells, Entry, Layout, Speller
+from wrangler.sheets.text import formulas
+from wrangler.sheets.text.dialect import UnclosedQuote, detect, top_rows
+from wrangler.sheets.text.encoding import decode
+
+_SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(\r\n|\r|\n)', re.IGNORECASE)
+
+
+class TextTable:
+    declared_header = None
+    unescape = staticmethod(formulas.unescape)
+
+    def __init__(self, data: bytes, path: Path, encoding: str | None, wanted: Sequence[str]) -> None:
+        text, self._codec, self._preamble = decode(data, path.name, encoding)
+        self.messages = []
+        if self._codec == "cp1252" and not encoding:
+            self.messages.append(f"{path.name} is read as Windows-1252. Use --encoding if that is wrong.")
+        lines = io.StringIO(text, newline="").readlines()
+        hint = _SEPARATOR_LINE.match(text)
+        if hint:
+            self._preamble += lines.pop(0)
+        usual = "\t" if path.suffix.lower() in (".tsv", ".tab", ".txt") else ","
+        self._dialect = detect(lines, hint[1] if hint else None, usual, wanted)
+
+        self._records: list[str] = []
+        self._widths = array("I")
+        self._filled = array("I")
+        try:
+            for record, values in self._dialect.records(lines):
+                self._records.append(record)
+                self._widths.append(len(values))
+                if any(map(str.strip, values)):
+                    self._filled.append(len(self._records))
+        except UnclosedQuote as error:
+            raise WranglerError(
+                f"A quote in line {error.args[0] + 1 + bool(hint)} of {path.name} is not closed properly.",
+                'Close it, and write a quote inside a quoted value as "".',
+            ) from None
+        self.top = top_rows(values for _, values in self._dialect.records(self._records))
+
+    def rows_below(self, header_row: int) -> Sequence[int]:
+        """A blank line is no record, except among the values of a single column."""
+        filled = self._filled[bisect_right(self._filled, header_row) :]
+        if not filled:
+            return []
+        rows = range(header_row + 1 if header_row else filled[0], filled[-1] + 1)
+        if len(rows) == len(filled) or self.width(header_row) == 1:
+            return rows
+        return sorted({*filled, *(row for row in rows if self._widths[row - 1] > 1)})
+
+    def width(self, header_row: int) -> int:
+        return max(self._widths[max(header_row - 1, 0) :], default=0)
+
+    def room(self, header_row: int, start: int, count: int) -> int:
+        return max(start, self.width(header_row))
+
+    def read(self, columns: Sequence[int], rows: Sequence[int]) -> list[Cells]:
+        records = [self._records[row - 1] if row else "\n" for row in rows]
+        width = max(self._widths)
+        found: dict[int, list[str]] = {column: [] for column in columns if column < width}
+        for _, values in self._dialect.records(records):
+            for column, texts in found.items():
+                texts.append(values[column] if column < len(values) else "")
+        return [Cells(found.get(column) or [""] * len(rows)) for column in columns]
+
+    def speller(self, cells: Cells, examples: Iterable[int]) -> Speller:
+        keep_signed_digits = any(formulas.is_signed_digits(cells.texts[at]) for at in examples)
+
+        def spell(text: str) -> str | None:
+            if not text.isascii() and text.encode(self._codec, "replace").decode(self._codec) != text:
+                return None
+            return formulas.escape(text, keep_signed_digits)
+
+        return spell
+
+    def save(self, layout: Layout, entries: Iterable[Entry], file: IO[bytes]) -> list[str]:
+        # Only a note can hold a character that the encoding lacks. It is spelled out, as \u0142.
+        encoder = codecs.getincrementalencoder(self._codec)("backslashreplace")
+        records = self._spliced(layout, entries)
+        file.write(encoder.encode(self._preamble))
+        while batch := "".join(islice(records, 10_000)):
+            file.write(encoder.encode(batch))
+        file.write(encoder.encode("", final=True))
+        return []
+
+    def _spliced(self, layout: Layout, entries: Iterable[Entry]) -> Iterator[str]:
+        done = 0
+        width = max(layout.target, layout.status, layout.confidence, layout.note) + 1
+        for row, changes in self._changes(layout, entries):
+            yield from self._records[done : row - 1]
+            record, done = self._records[row - 1], row
+            body = record.rstrip("\r\n")
+            fields = self._dialect.fields(body)
+            fields += [""] * (width - len(fields))
+            for column, text in changes.items():
+                if text or fields[column].strip(' "'):
+                    fields[column] = self._dialect.field(text, column)
+            yield self._dialect.separator.join(fields) + record[len(body) :]
+        yield from self._records[done:]
+
+    def _changes(self, layout: Layout, entries: Iterable[Entry]) -> Iterator[tuple[int, dict[int, str]]]:
+        if layout.header_row:
+            yield layout.header_row, {column: formulas.escape(name) for column, name in layout.new.items()}
+        for row, value, status, confidence, note in entries:
+            changes = {
+                layout.status: status,
+                layout.confidence: "" if confidence is None else f"{confidence:.2f}",
+                layout.note: formulas.escape(note),
+            }
+            if isinstance(value, str):
+                changes[layout.target] = value
+            yield row, changes

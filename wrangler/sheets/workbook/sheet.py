@@ -1,0 +1,209 @@
+"""One sheet of a workbook, read as the user sees it."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, cached_property
+from itertools import compress, islice
+from typing import IO
+from xml.etree.ElementTree import Element, TreeBuilder
+
+from wrangler.errors import WranglerError
+from wrangler.sheets.cells import MAX_COLUMNS
+from wrangler.sheets.formats import TRUTH, number_format, serial_of
+from wrangler.sheets.grid import TOP_ROWS, Cells, Entry, Layout, Number, Speller, Top, Value
+from wrangler.sheets.workbook.area import Area
+from wrangler.sheets.workbook.book import Book
+from wrangler.sheets.workbook.index import Index
+from wrangler.sheets.workbook.markup import new_parser, unescape
+from wrangler.sheets.workbook.outline import Outline
+from wrangler.sheets.workbook.package import reading
+from wrangler.sheets.workbook.splice import Splicer
+
+_LONGEST_GAP = 10
+"""Empty rows in a run that still count as part of the table."""
+
+_BATCH = 2_000
+
+
+class Sheet:
+    def __init__(self, book: Book, name: str, top_only: bool = False) -> None:
+        """With `top_only`, a long sheet is not read to its end, and only `top` may be used."""
+        self._book = book
+        self.messages: list[str] = []
+        part = book.parts[name]
+        with reading(book.package.name):
+            index = self._index = Index(book.package.chunks(part), book.package.size(part), top_only)
+            around = index.source(0, index.data_start) + index.source(index.data_end, index.size)
+            self._outline = Outline(book, name, b"<worksheet/>" if top_only else around)
+            self.top = self._read_top()
+        self._used_columns = cache(self._find_used_columns)
+
+    @property
+    def declared_header(self) -> int | None:
+        return min((area.top for area in self._outline.headed_areas), default=None)
+
+    def rows_below(self, header_row: int) -> Sequence[int]:
+        rows: list[int] = []
+        previous = header_row
+        for row in self._filled_rows[bisect_right(self._filled_rows, header_row) :]:
+            if previous and 1 < row - previous <= _LONGEST_GAP + 1:
+                rows += range(previous + 1, row)
+            rows.append(previous := row)
+        left_out = self._outline.rows_without_data(header_row)
+        return [row for row in rows if row not in left_out] if left_out else rows
+
+    def width(self, header_row: int) -> int:
+        return max(self._used_columns(header_row), default=-1) + 1
+
+    def room(self, header_row: int, start: int, count: int) -> int:
+        taken = self._used_columns(header_row) | self._outline.reserved_columns(header_row)
+        for area in self._formula_areas:
+            taken.update(area.columns)
+        for column in range(start, MAX_COLUMNS - count + 1):
+            if taken.isdisjoint(range(column, column + count)):
+                return column
+        raise WranglerError("The sheet has no room for more columns.", "Copy the data to a new sheet.")
+
+    def read(self, columns: Sequence[int], rows: Sequence[int]) -> list[Cells]:
+        with reading(self._book.package.name):
+            places = [(at, row) for at, row in enumerate(map(self._index.find_row, rows)) if row is not None]
+            used = self._used_columns(0) if len(rows) > 1 else columns
+            found = [self._read(column, places if column in used else [], len(rows)) for column in columns]
+        for column, cells in zip(columns, found, strict=True):
+            self._apply_areas(column, rows, cells)
+        return found
+
+    def unescape(self, text: str) -> str:
+        return text
+
+    def speller(self, cells: Cells, examples: Iterable[int]) -> Speller:
+        """Where the examples are numbers or dates, so is each answer that their format can show exactly."""
+        numbers = [cells.numbers.get(at) for at in examples]
+        codes = Counter(number.code for number in numbers if number)
+        if not numbers or None in numbers:
+            return str
+        formats = [(code, number_format(code, self._book.is_1904)) for code, _ in codes.most_common()]
+
+        def spell(text: str) -> Value:
+            for code, each in formats:
+                if (value := each.parse(text)) is not None:
+                    return Number(value, code)
+            return text
+
+        return spell
+
+    def save(self, layout: Layout, entries: Iterable[Entry], file: IO[bytes]) -> list[str]:
+        with reading(self._book.package.name):
+            headers = self.read(range(self.width(layout.header_row)), [layout.header_row])
+            splicer = Splicer(self._book, self._index, self._outline, layout)
+            return splicer.save(list(entries), headers, file)
+
+    @cached_property
+    def _filled_rows(self) -> list[int]:
+        index = self._index
+        ends = zip(
+            index.row_numbers[: len(index.row_ends)], index.first_cells, index.first_cells[1:], strict=False
+        )
+        return [number for number, first, after in ends if index.cell_filled.find(1, first, after) >= 0]
+
+    @cached_property
+    def _formula_areas(self) -> list[Area]:
+        return list(map(Area.parse, self._index.formula_ranges))
+
+    def _find_used_columns(self, header_row: int) -> set[int]:
+        index = self._index
+        first = index.first_cells[bisect_left(index.row_numbers, header_row)]
+        return set(compress(index.cell_columns[first:], index.cell_filled[first:]))
+
+    def _read_top(self) -> Top:
+        index, top = self._index, {}
+        for number in self._filled_rows[:TOP_ROWS]:
+            row = bisect_left(index.row_numbers, number)
+            first, after = index.first_cells[row : row + 2]
+            columns = list(compress(index.cell_columns[first:after], index.cell_filled[first:after]))
+            cells = Cells([""] * (columns[-1] + 1))
+            self._fill(cells, ((column, index.locate(row, column)) for column in columns))
+            if cells.unreadable or any(cells.texts):
+                top[number] = cells.texts
+        return top
+
+    def _read(self, column: int, places: list[tuple[int, int]], count: int) -> Cells:
+        cells, locate = Cells([""] * count), self._index.locate
+        self._fill(cells, ((at, locate(row, column)) for at, row in places))
+        return cells
+
+    def _fill(self, cells: Cells, spans: Iterator[tuple[int, tuple[int, int]]]) -> None:
+        """Cut the cells out of the XML and parse them a batch at a time."""
+        source, cell_tag = self._index.source, self._index.prefix + "c"
+        present = ((at, source(start, end)) for at, (start, end) in spans if start < end)
+        while batch := dict(islice(present, _BATCH)):
+            parser, tree = new_parser(), TreeBuilder()
+            parser.StartElementHandler, parser.EndElementHandler = tree.start, tree.end
+            parser.CharacterDataHandler = tree.data
+            parser.Parse(b"".join([b"<cells>", *batch.values(), b"</cells>"]), True)
+            for at, cell in zip(batch, (each for each in tree.close() if each.tag == cell_tag), strict=True):
+                if len(cell):
+                    self._interpret(cell, cells, at)
+
+    def _interpret(self, cell: Element, cells: Cells, at: int) -> None:
+        kind, skip = cell.get("t", "n"), len(self._index.prefix)
+        stored, is_formula = None, False
+        for child in cell:
+            name = child.tag[skip:]
+            if name == "v" and stored is None:
+                stored = child.text or ""
+            elif name == "is":
+                runs = (run for part in child if part.tag[skip:] != "rPh" for run in part.iter())
+                kind, stored = "str", "".join(run.text or "" for run in runs if run.tag[skip:] == "t")
+            elif name == "f":
+                is_formula = True
+                cells.locked[at] = "holds a formula"
+
+        if not stored:
+            if is_formula and (stored is None or kind != "str"):
+                cells.unreadable[at] = (
+                    "a formula with no saved value: open the file in a spreadsheet and save it"
+                )
+        elif kind == "s":
+            cells.texts[at] = unescape(self._book.strings[int(stored)])
+        elif kind in ("str", "inlineStr"):
+            cells.texts[at] = unescape(stored)
+        elif kind == "e":
+            cells.unreadable[at] = (
+                "a picture or linked data" if "vm" in cell.attrib else f"the error {stored}"
+            )
+        else:
+            try:
+                number = self._number(kind, stored, self._book.styles.code(int(cell.get("s") or 0)))
+            except ValueError:
+                cells.texts[at] = stored
+            else:
+                cells.numbers[at] = number
+                cells.texts[at] = number_format(number.code, self._book.is_1904).show(number.value)
+                if number.code == "General" and len(stored) > 15 and stored.isdecimal():
+                    # Other programs store long ids exactly, and a float would change their last digits.
+                    cells.texts[at] = stored
+
+    def _number(self, kind: str, stored: str, code: str) -> Number:
+        if kind == "b":
+            return Number(float(stored.strip() in ("1", "true")), TRUTH)
+        if kind == "d":
+            if code == "General":
+                raise ValueError("an ISO date with no format is shown as it is")
+            return Number(serial_of(stored, self._book.is_1904), code)
+        return Number(float(stored), code)
+
+    def _apply_areas(self, column: int, rows: Sequence[int], cells: Cells) -> None:
+        """A merged cell shows its value in all its rows, and only its corner can be written."""
+        for area in self._outline.merged:
+            if area.left <= column <= area.right:
+                first, after = bisect_left(rows, area.top), bisect_right(rows, area.bottom)
+                for at in range(first, after):
+                    if (rows[at], column) != (area.top, area.left):
+                        cells.locked[at] = "is merged with another"
+                        cells.texts[at] = cells.texts[first] if column == area.left else ""
+        for area in self._formula_areas:
+            if area.left <= column <= area.right:
+                for at in range(bisect_left(rows, area.top), bisect_right(rows, area.bottom)):
+                    cells.locked[at] = "holds a formula"
