@@ -47,7 +47,7 @@ def read_column(table: "Table", source: Sequence[str], target: str) -> Column:
     source_names = [column_name(table, column) for column in sources]
     messages = table.messages + _doubts(table, layout, source[0], target)
 
-    wanted = [*sources, layout.target, layout.status, layout.confidence, layout.note]
+    wanted = [*sources, layout.target, *layout.flags]
     *read, answers, statuses, confidences, note_cells = grid.read(wanted, table.rows)
     notes = {at: read_note(grid.unescape(text)) for at, text in enumerate(note_cells.texts) if text}
     texts = {at: grid.unescape(text) for at, text in enumerate(answers.texts) if text.strip()}
@@ -108,7 +108,10 @@ def _doubts(table: "Table", layout: Layout, source: str, target: str) -> list[st
     by_letter = find_column(table.headers, source) is None
     if by_letter and table.header_row == min(table.grid.top):
         doubts.append(f"Row {table.header_row} is read as the header. If it is data, use --header-row 0.")
-    if layout.target in layout.new:
+    if layout.new and not table.header_row:
+        answers, flags = letter_of(layout.target), ", ".join(map(letter_of, layout.flags))
+        doubts.append(f"Answers go in column {answers} and flags in {flags}. Next time use --to {answers}.")
+    elif layout.target in layout.new:
         others = [header for at, header in enumerate(table.headers) if at != layout.source]
         if near := nearest(target, others, cutoff=0.75):
             doubts.append(f'"{target}" is a new column. Did you mean "{near}"?')

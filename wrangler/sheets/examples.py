@@ -16,7 +16,8 @@ from wrangler.sheets.workbook.book import WORKBOOK_SUFFIXES
 from wrangler.task import BLANK, Example
 
 _HEADER_WORDS = re.compile(
-    r"(input|output|source|target|from|to|before|after|raw|clean|answer)s?([ _]?\d*|:.*)"
+    r"(in|out)put:.*|((in|out)put|source|target|from|to|before|after|raw|clean|answer|result|original"
+    r"|full|first|last|name|date|text|value|code|[ _\d])*"
 )
 
 
@@ -46,14 +47,17 @@ def read_examples(
 def _is_header(first: list[str], rest: list[list[str]], names: Sequence[str]) -> bool:
     """The first row is a header unless it is plainly an example: a header among them would mislead."""
     keys = list(map(name_key, first))
-    if set(keys) & set(map(name_key, names)) or all(map(_HEADER_WORDS.fullmatch, keys)):
+    is_named = [
+        key in map(name_key, names) or (key[:1].isalpha() and _HEADER_WORDS.fullmatch(key)) for key in keys
+    ]
+    if all(is_named):
         return True
     if not rest or keys[-1] == BLANK or looks_like_data(first, rest):
         return False
-    letters = ["".join(filter(str.isalnum, key)) for key in keys]
-    words = re.findall(r"\w+", keys[-1])
-    is_copied = bool(words) and all(word in "".join(letters[:-1]) for word in words)
-    return not is_copied
+    inputs, words = "".join(filter(str.isalnum, "".join(keys[:-1]))), re.findall(r"\w+", keys[-1])
+    is_copied = bool(words) and all(word in inputs for word in words)
+    is_code = all(row[-1].isupper() and len(row[-1]) == len(first[-1]) for row in (first, *rest))
+    return any(is_named) or not (is_copied or is_code)
 
 
 def write_examples(

@@ -51,6 +51,14 @@ class Layout(NamedTuple):
     new: dict[int, str]
     """The headers of the columns to add."""
 
+    @property
+    def flags(self) -> tuple[int, int, int]:
+        return self.status, self.confidence, self.note
+
+    @property
+    def last(self) -> int:
+        return max(self.target, *self.flags)
+
 
 class Entry(NamedTuple):
     """What to write in one row. A `value` of None leaves the target cell as it is."""
@@ -69,8 +77,8 @@ class Grid(Protocol):
     messages: list[str]
 
     @property
-    def declared_header(self) -> int | None:
-        """The header row according to the file itself."""
+    def declared_headers(self) -> dict[int, set[int]]:
+        """The header rows that the file itself marks, each with its columns."""
 
     def rows_below(self, header_row: int) -> Sequence[int]:
         """The data rows, in order."""

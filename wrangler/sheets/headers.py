@@ -3,12 +3,13 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from statistics import median_low
 
 from wrangler.errors import UsageError
 from wrangler.sheets.cells import column_of, letter_of
 from wrangler.sheets.grid import Top
+from wrangler.sheets.notes import FLAGS, STATUSES, read_note
 
 _MOST_LISTED = 30
 
@@ -58,32 +59,47 @@ def names_found(row: Sequence[str], wanted: Sequence[str]) -> int:
     return sum(found) if found and found[0] else 0
 
 
-def find_header(top: Top, wanted: Sequence[str], declared: int | None = None) -> int:
-    """The number of the header row, or 0 if the table plainly starts with data."""
+def find_header(top: Top, wanted: Sequence[str], declared: Mapping[int, Container[int]]) -> int:
+    """The number of the header row, or 0 if the table plainly starts with data.
+
+    `declared` has the header rows that the file itself marks, each with its columns.
+    """
     if not top:
         return 0
-    likely = declared if declared in top else _first_full_row(top)
-    assert likely is not None
+    letter = _as_letter(wanted[0], top) if wanted else None
+    marked = [number for number, row in top.items() if _heads_flags(row)]
+    marked += [row for row in sorted(declared) if row in top and (letter is None or letter in declared[row])]
+    likely = marked[0] if marked else _first_full_row(top)
     scores = {number: names_found(row, wanted) for number, row in top.items()}
     best = max(scores, key=lambda number: (scores[number], number == likely, -number))
     # A lone "a" among the data does not make its row the header for --from A.
-    if scores[best] > (best != likely and _is_letter(wanted, top)):
+    if scores[best] > (best != likely and letter is not None):
         return best
+    if marked:
+        return likely
     below = [row for number, row in top.items() if number > likely]
-    return 0 if likely != declared and looks_like_data(top[likely], below) else likely
+    has_notes = any(read_note(text).text_check for row in top.values() for text in row)
+    was_filled = has_notes and not STATUSES.isdisjoint(top[likely])
+    return 0 if was_filled or looks_like_data(top[likely], below) else likely
 
 
-def _is_letter(wanted: Sequence[str], top: Top) -> bool:
-    column = column_of(wanted[0].strip()) if wanted else None
-    return column is not None and column < max(map(len, top.values()))
+def _as_letter(name: str, top: Top) -> int | None:
+    column = column_of(name.strip())
+    return column if column is not None and column < max(map(len, top.values())) else None
+
+
+def _heads_flags(row: Sequence[str]) -> bool:
+    """True for the header of a table that Wrangler has filled."""
+    names = {text.removesuffix(" status") for text in row if text.endswith(" status")}
+    return any(f"{name} {flag}" in row for name in names for flag in FLAGS[1:])
 
 
 def _first_full_row(top: Top) -> int:
     """Titles and export details fill fewer cells than the rows of the table do."""
     filled = {number: sum(bool(text.strip()) for text in row) for number, row in top.items()}
     usual = median_low(filled.values())
-    full = [number for number, count in filled.items() if count > usual / 2]
-    return next((number for number in full if not "".join(top[number]).startswith("# ")), full[0])
+    full = [number for number, count in filled.items() if count > usual / 2] or list(top)
+    return next((number for number in full if not re.match(r"# .*\w:", top[number][0])), full[0])
 
 
 def looks_like_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:

@@ -2,20 +2,16 @@
 
 from collections.abc import Sequence
 from itertools import count
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 
 from wrangler.errors import UsageError
 from wrangler.sheets.cells import column_of, letter_of
 from wrangler.sheets.grid import TOP_ROWS, Layout
 from wrangler.sheets.headers import find_column, name_key, unknown_column
-from wrangler.sheets.notes import read_note
-from wrangler.task import Status
+from wrangler.sheets.notes import FLAGS, STATUSES, read_note
 
 if TYPE_CHECKING:
     from wrangler.sheets.table import Table
-
-_FLAGS = ("status", "confidence", "note")
-_STATUSES = set(get_args(Status))
 
 
 def find_source(table: "Table", name: str) -> int:
@@ -68,9 +64,9 @@ def _find_flags(table: "Table", name: str, target: int | None) -> tuple[list[str
     """The headers and places of the flag columns. A user's own "Order status" is never taken for one."""
     keys = [name_key(header) for header in table.headers]
     for attempt in count(1):
-        names = [f"{name} {flag}" + (f" {attempt}" if attempt > 1 else "") for flag in _FLAGS]
+        names = [f"{name} {flag}" + (f" {attempt}" if attempt > 1 else "") for flag in FLAGS]
         places = [keys.index(key) if key in keys else None for key in map(name_key, names)]
-        if places == [None] * len(_FLAGS):
+        if places == [None] * len(FLAGS):
             return names, _unnamed_flags(table, target) or places
         if _are_flags(table, places):
             return names, places
@@ -87,7 +83,7 @@ def _are_flags(table: "Table", places: Sequence[int | None]) -> bool:
         return True
     if not statuses:
         return not confidences and not notes
-    return places.count(None) < 2 and sum(text in _STATUSES for text in statuses) > len(statuses) / 2
+    return places.count(None) < 2 and sum(text in STATUSES for text in statuses) > len(statuses) / 2
 
 
 def _unnamed_flags(table: "Table", target: int | None) -> list[int] | None:
@@ -96,7 +92,7 @@ def _unnamed_flags(table: "Table", target: int | None) -> list[int] | None:
         return None
     rows = table.rows[:TOP_ROWS]
     first = next((row for number, row in table.grid.top.items() if number > table.header_row), [])
-    for column in (at for at, text in enumerate(first) if text in _STATUSES and at > target):
+    for column in (at for at, text in enumerate(first) if text in STATUSES and at > target):
         answers, notes = table.grid.read([target, column + 2], rows)
         marks = [(read_note(note), text) for note, text in zip(notes.texts, answers.texts, strict=True)]
         filled = [(note, text) for note, text in marks if note.text_check and not note.vouches_for("")]

@@ -5,10 +5,16 @@ A note reads `Wrangler's words [w1:check] the user's words`. docs/files.md gives
 
 import re
 import zlib
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from wrangler.sheets.cells import composed
 from wrangler.sheets.grid import Number, Value
+from wrangler.task import Status
+
+FLAGS = ("status", "confidence", "note")
+"""The endings of the headers of the columns that Wrangler adds."""
+
+STATUSES = frozenset(get_args(Status))
 
 _MARK = re.compile(r"\[w1:([0-9a-f]{8})(?:\.([0-9a-f]{8}))?\] ?")
 _LONGEST_REASON = 1_000

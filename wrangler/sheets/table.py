@@ -76,7 +76,7 @@ def open_table(
         raise WranglerError(f"{where} is empty.", remedy)
 
     if header_row is None:
-        header_row = find_header(grid.top, wanted, grid.declared_header)
+        header_row = find_header(grid.top, wanted, grid.declared_headers)
         if header_row != min(grid.top):
             reading = f"Row {header_row} is read as the header" if header_row else "No header row was found"
             messages.append(f"{reading}. Use --header-row if that is wrong.")

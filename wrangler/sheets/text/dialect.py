@@ -98,7 +98,7 @@ def _refine(
     top = top_rows(values for _, values in records)
     if not top:
         return dialect, [], []
-    number = find_header(top, wanted) or min(top)
+    number = find_header(top, wanted, {}) or min(top)
     bodies = [dialect.fields(records[at - 1][0].rstrip("\r\n")) for at in top if at >= number]
     later = [field for fields in bodies[:2] for field in fields[1:] if field]
     if not dialect.padding and later and all(field.startswith(" ") for field in later):

@@ -1,11 +1,13 @@
 """Bytes to text and back, in the same encoding."""
 
 import codecs
+import re
 from typing import NamedTuple
 
 from wrangler.errors import UsageError, WranglerError
 
 _SAVED_BY_SPREADSHEETS = ["utf_8", "utf_16", "cp1252"]
+_NOT_WESTERN = re.compile(r"(?!\W{4})[^\x00-\x7f]{4,}|..(?:Ã[¡-¿]|â€).|^ï»¿..")
 _BOM = "\ufeff"
 
 
@@ -27,13 +29,29 @@ def decode(data: bytes, name: str, encoding: str | None) -> Decoded:
 def _detect(data: bytes, name: str) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=_SAVED_BY_SPREADSHEETS, preemptive_behaviour=False).best()
-    if match is None:
+    # The library's scoring of text takes short or symbol-rich UTF-8 for Windows-1252. With a sample of
+    # one byte it goes by the byte-order mark, and then by the first encoding in which the file is valid.
+    match = from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=10,
+        cp_isolation=_SAVED_BY_SPREADSHEETS,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None or _is_garbled(str(match)[:100_000], match.encoding):
         raise WranglerError(
             f"{name} is not a workbook, nor text in UTF-8, UTF-16 or Windows-1252.",
             "If it is text, name its encoding with --encoding, such as cp1251, gbk or shift_jis.",
         )
     return match.encoding
+
+
+def _is_garbled(text: str, codec: str) -> bool:
+    """Nearly any bytes are valid Windows-1252, but no Western text looks like Ïðèâåò or MuÃ±oz."""
+    if text.count("\0") > len(text) / 4:
+        return True
+    return codec == "cp1252" and len("".join(set(_NOT_WESTERN.findall(text)))) > 4
 
 
 def _exact(encoding: str, data: bytes) -> str:

@@ -20,11 +20,11 @@ _SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(\r\n|\r|\n)', re.IGNORE
 
 
 class TextTable:
-    declared_header = None
     unescape = staticmethod(formulas.unescape)
 
     def __init__(self, data: bytes, path: Path, encoding: str | None, wanted: Sequence[str]) -> None:
         text, self._codec, self._preamble = decode(data, path.name, encoding)
+        self.declared_headers: dict[int, set[int]] = {}
         self.messages = []
         if self._codec == "cp1252" and not encoding:
             self.messages.append(f"{path.name} is read as Windows-1252. Use --encoding if that is wrong.")
@@ -98,7 +98,7 @@ class TextTable:
 
     def _spliced(self, layout: Layout, entries: Iterable[Entry]) -> Iterator[str]:
         done = 0
-        width = max(layout.target, layout.status, layout.confidence, layout.note) + 1
+        width = layout.last + 1
         for row, changes in self._changes(layout, entries):
             yield from self._records[done : row - 1]
             record, done = self._records[row - 1], row

@@ -67,7 +67,7 @@ class Growth:
         self.sheet = Document(outline.xml)
         self._workbook = self._book.package.document(self._book.part)
         self._documents = {self._book.part: self._workbook}
-        self._right = max(layout.target, layout.status, layout.confidence, layout.note)
+        self._right = layout.last
         self.messages: list[str] = []
 
     @property

@@ -40,8 +40,11 @@ class Sheet:
         self._used_columns = cache(self._find_used_columns)
 
     @property
-    def declared_header(self) -> int | None:
-        return min((area.top for area in self._outline.headed_areas), default=None)
+    def declared_headers(self) -> dict[int, set[int]]:
+        headers: dict[int, set[int]] = {}
+        for area in self._outline.headed_areas:
+            headers.setdefault(area.top, set()).update(area.columns)
+        return headers
 
     def rows_below(self, header_row: int) -> Sequence[int]:
         rows: list[int] = []
@@ -170,6 +173,7 @@ class Sheet:
         elif kind in ("str", "inlineStr"):
             cells.texts[at] = unescape(stored)
         elif kind == "e":
+            cells.texts[at] = stored
             cells.unreadable[at] = (
                 "a picture or linked data" if "vm" in cell.attrib else f"the error {stored}"
             )

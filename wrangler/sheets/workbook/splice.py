@@ -32,7 +32,7 @@ class Splicer:
     def __init__(self, book: Book, index: Index, outline: Outline, layout: Layout) -> None:
         self._book, self._index, self._outline, self._layout = book, index, outline, layout
         self._restyling = Restyling(book.styles)
-        columns = (layout.target, layout.status, layout.confidence, layout.note)
+        columns = (layout.target, *layout.flags)
         self._column_styles = {column: outline.column_style(column) for column in columns}
 
     def save(self, entries: Sequence[Entry], headers: Sequence[Cells], file: IO[bytes]) -> list[str]:
