@@ -1,0 +1,115 @@
+"""Dividing the examples among as few committees as explain them."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from wrangler.rules.column import Column
+from wrangler.rules.committee import Committee, gain
+from wrangler.rules.language import programs_for
+from wrangler.rules.search import Program
+from wrangler.rules.shapes import group_by_shape, varied
+from wrangler.task import Example
+
+SEEDS = 5
+"""A search fits this many examples at first; the others check what it finds."""
+SEARCHES = 36
+SEARCHED_CHARACTERS = 60_000
+CORRECTIONS = 4
+BRANCHES = 12
+BRANCH_BITS = 8.0
+
+
+class _Fit:
+    """Programs that fit the same examples."""
+
+    def __init__(self, seeds: list[Example], programs: list[Program], fitted: list[Example]) -> None:
+        self.seeds, self.programs, self.fitted = seeds, programs, fitted
+        self.gain = gain(min(programs, key=lambda program: program.bits), fitted)
+
+
+class Cover:
+    def __init__(self, examples: Sequence[Example], column: Column) -> None:
+        self.examples, self.column = list(examples), column
+        checked = [examples[position].input for position in varied([e.input for e in examples], 24)]
+        self.rows = [*column.sample, *column.probes, *checked]
+        self.searched: dict[frozenset[Example], list[Program]] = {}
+        self.characters = 0
+
+    def committees(self) -> list[Committee]:
+        """Return a committee for each branch, widest first. Examples that none fits are exceptions."""
+        fits: list[_Fit] = []
+        left = self.examples
+        while left and len(fits) < BRANCHES and (fit := self._widest(left)):
+            fits.append(fit)
+            fitted = set(fit.fitted)
+            left = [example for example in left if example not in fitted]
+        return [Committee(fit.programs, fit.fitted, self.column.sample) for fit in fits]
+
+    def _widest(self, pool: list[Example]) -> _Fit | None:
+        best: _Fit | None = None
+        for tier in self._seedings(pool):
+            for seeds in tier:
+                fit = self._fit(seeds, pool)
+                if fit and (best is None or _worth(fit) > _worth(best)):
+                    best = fit
+                if best and len(best.fitted) >= max(len(pool) - 1, len(seeds)) and _convincing(best):
+                    break
+            if best and _convincing(best):
+                break
+        return best and self._corrected(best, pool)
+
+    def _seedings(self, pool: list[Example]) -> Iterator[list[list[Example]]]:
+        """Yield tiers of example sets to search on: all, all but one, those that look alike, single ones."""
+        inputs = [example.input for example in pool]
+        seeds = [pool[position] for position in varied(inputs, SEEDS)]
+        yield [seeds]
+        if len(seeds) > 2:
+            yield [list(subset) for subset in combinations(seeds, len(seeds) - 1)]
+        same_output: dict[str, list[Example]] = {}
+        for example in pool:
+            same_output.setdefault(example.output, []).append(example)
+        alike = [[pool[position] for position in group] for group in group_by_shape(inputs)[:3]]
+        alike.append(max(same_output.values(), key=len))
+        if len(seeds) > 3:
+            pairs = [seeds[:2], seeds[2:4], seeds[1:3], seeds[-2:]]
+            yield [group[:3] for group in alike if len(group) > 1] + pairs
+        yield [[seed] for seed in seeds[:2]]
+
+    def _corrected(self, fit: _Fit, pool: list[Example]) -> _Fit:
+        """Search again with examples that the fit gets wrong, and keep what explains more."""
+        tried: set[Example] = set()
+        for _ in range(CORRECTIONS):
+            settled = tried.union(fit.fitted)
+            wrong = [example for example in pool if example not in settled]
+            if not wrong:
+                break
+            example = wrong[group_by_shape(example.input for example in wrong)[0][0]]
+            tried.add(example)
+            wider = self._fit([*fit.seeds, example], pool)
+            if wider and _worth(wider) > _worth(fit):
+                fit = wider
+        return fit
+
+    def _fit(self, seeds: list[Example], pool: list[Example]) -> _Fit | None:
+        key = frozenset(seeds)
+        if key not in self.searched:
+            if len(self.searched) >= SEARCHES or self.characters > SEARCHED_CHARACTERS:
+                return None
+            self.characters += sum(len(text) for seed in seeds for text in (*seed.input, seed.output))
+            self.searched[key] = programs_for(seeds, self.column, self.rows)
+        by_fitted: dict[tuple[Example, ...], list[Program]] = {}
+        for program in self.searched[key][: 48 if len(pool) < 100 else 12]:
+            fitted = tuple(example for example in pool if program.run(example.input) == example.output)
+            if fitted:
+                by_fitted.setdefault(fitted, []).append(program)
+        fits = [_Fit(seeds, programs, list(fitted)) for fitted, programs in by_fitted.items()]
+        return max(fits, key=_worth, default=None)
+
+
+def _worth(fit: _Fit) -> float:
+    """Each example left over needs a branch of its own, so fitting it is worth more than its bits."""
+    return fit.gain + BRANCH_BITS * len(fit.fitted)
+
+
+def _convincing(fit: _Fit) -> bool:
+    return fit.gain > -3

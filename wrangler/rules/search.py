@@ -1,0 +1,163 @@
+"""Finding the programs that write every given example: paths of terms through the outputs.
+
+A state is how much of each output is written. Proposers offer terms that continue all the outputs at once.
+Every limit is a count, so the result is the same on any machine.
+"""
+
+import heapq
+from collections.abc import Iterable, Iterator, Sequence
+from math import inf, log2
+from operator import add
+from typing import NamedTuple
+
+from wrangler.rules.terms import Offer, Offsets, Proposer, Term, common_start, constant, offer, price
+from wrangler.task import Input
+
+EXPANSIONS = 70
+EXPANSIONS_FOR_RIVALS = 25
+MARGIN = 9.0
+"""Programs this many bits dearer than the best are too unlikely to matter."""
+BEAM = 16
+TERMS_PER_STEP = 28
+STEP_BITS = 1.0
+SPLIT_BITS = 2.0
+
+Answers = tuple[str | None, ...]
+Lattice = dict[Offsets, dict[Offsets, list[Offer]]]
+
+
+class Program(NamedTuple):
+    """Terms whose texts are joined. It stands for every program found that answers the same way."""
+
+    terms: tuple[Term[str], ...]
+    bits: float
+    """The price of these terms."""
+    weight: float
+    """The summed prior of all the programs that it stands for."""
+    answers: Answers
+
+    def run(self, row: Input) -> str | None:
+        answer = ""
+        for term in self.terms:
+            text = term.run(row)
+            if text is None:
+                return None
+            answer += text
+        return answer
+
+
+def search(proposers: Sequence[Proposer], outputs: Sequence[str], rows: Sequence[Input]) -> list[Program]:
+    """Return programs that write the outputs and differ on `rows`, likeliest first."""
+    goal = tuple(map(len, outputs))
+    if not any(goal):
+        return [Program((constant(""),), 2.0, 0.25, ("",) * len(rows))]
+    lattice, reached = _explore(proposers, outputs)
+    return _programs(lattice, reached, outputs, rows) if goal in reached else []
+
+
+def _explore(proposers: Sequence[Proposer], outputs: Sequence[str]) -> tuple[Lattice, dict[Offsets, float]]:
+    start, goal = (0,) * len(outputs), tuple(map(len, outputs))
+    lattice: Lattice = {}
+    reached = {start: 0.0}
+    queue = [(0.0, start)]
+    # Until one program is known, progress counts as well as price; after that, only price.
+    haste, budget = 2.0 / len(outputs), EXPANSIONS
+    while queue and len(lattice) < budget:
+        _, state = heapq.heappop(queue)
+        if state in lattice or state == goal or reached[state] > reached.get(goal, inf) + MARGIN - 3:
+            continue
+        steps = lattice[state] = {}
+        for proposer in (*proposers, lambda offsets: _constants(outputs, offsets)):
+            for offered in proposer(state):
+                steps.setdefault(tuple(map(add, state, offered.lengths)), []).append(offered)
+        for following, offers in steps.items():
+            offers.sort(key=lambda offered: offered.bits)
+            bits = reached[state] + offers[0].bits + _toll(outputs, following)
+            if bits < reached.get(following, inf):
+                reached[following] = bits
+                heapq.heappush(queue, (bits - haste * sum(following), following))
+        if haste and goal in reached:
+            haste, budget = 0.0, len(lattice) + EXPANSIONS_FOR_RIVALS
+            queue = sorted((reached[waiting], waiting) for _, waiting in queue)
+    return lattice, reached
+
+
+def _toll(outputs: Sequence[str], state: Offsets) -> float:
+    """Return the price of ending a term here, which is higher in the middle of a word or number."""
+    pairs = [
+        output[at - 1 : at + 1] for output, at in zip(outputs, state, strict=True) if 0 < at < len(output)
+    ]
+    return STEP_BITS + SPLIT_BITS * any(
+        pair.isdigit() or (pair.isalpha() and pair[1].islower()) for pair in pairs
+    )
+
+
+def _constants(outputs: Sequence[str], offsets: Offsets) -> Iterator[Offer]:
+    common = common_start([output[at:] for output, at in zip(outputs, offsets, strict=True)])
+    sizes = [size for size in range(1, len(common)) if size < 4 or not common[size - 1 : size + 1].isalpha()]
+    for size in [*sizes[:20], *sizes[20:][-4:], len(common)] if common else ():
+        yield offer([common[:size]] * len(outputs), constant(common[:size]))
+
+
+def _programs(
+    lattice: Lattice, reached: dict[Offsets, float], outputs: Sequence[str], rows: Sequence[Input]
+) -> list[Program]:
+    """Walk the paths that are near the best, merging programs that answer `rows` alike."""
+    goal = tuple(map(len, outputs))
+    order = sorted(lattice, key=sum)
+    remaining = {goal: 0.0}
+    for state in reversed(order):
+        ahead = [
+            offers[0].bits + _toll(outputs, following) + remaining[following]
+            for following, offers in lattice[state].items()
+            if following in remaining
+        ]
+        if ahead:
+            remaining[state] = min(ahead)
+    limit = remaining[order[0]] + MARGIN
+    beams: dict[Offsets, dict[Answers, Program]] = {order[0]: {(): Program((), 0.0, 1.0, ("",) * len(rows))}}
+    for state in order:
+        beam = _likeliest(beams.pop(state, {}).values(), BEAM)
+        for following, offers in lattice[state].items() if beam else ():
+            toll = _toll(outputs, following)
+            spare = limit - min(reached[state], beam[0].bits) - toll - remaining.get(following, inf)
+            for step in _steps(offers, spare, rows):
+                for program in beam:
+                    if step.bits - log2(program.weight / beam[0].weight) <= spare + 2:
+                        _merge(beams.setdefault(following, {}), _extended(program, step, toll))
+    return _likeliest(beams.get(goal, {}).values(), 3 * BEAM)
+
+
+def _steps(offers: list[Offer], spare: float, rows: Sequence[Input]) -> list[Program]:
+    """Return the affordable terms of some offers as one-term programs, merged where they answer alike."""
+    terms = [term for offered in offers[:TERMS_PER_STEP] if offered.bits <= spare for term in offered.terms()]
+    steps: dict[Answers, Program] = {}
+    for bits, term in sorted(((term.price, term) for term in terms), key=lambda pair: pair[0])[
+        :TERMS_PER_STEP
+    ]:
+        if bits <= spare:
+            _merge(steps, Program((term,), bits, 2**-bits, tuple(map(term.run, rows))))
+    return list(steps.values())
+
+
+def _extended(program: Program, step: Program, toll: float) -> Program:
+    terms = program.terms + step.terms
+    added = price(terms) - price(program.terms) + toll
+    if program.terms and program.terms[-1].kind == step.terms[0].kind == "constant":
+        added += MARGIN
+    pairs = zip(program.answers, step.answers, strict=True)
+    answers = tuple([None if head is None or tail is None else head + tail for head, tail in pairs])
+    weight = program.weight * step.weight * 2 ** (step.bits - added)
+    return Program(terms, program.bits + added, max(weight, 1e-300), answers)
+
+
+def _merge(programs: dict[Answers, Program], new: Program) -> None:
+    old = programs.get(new.answers)
+    if old is None:
+        programs[new.answers] = new
+    else:
+        programs[new.answers] = (new if new.bits < old.bits else old)._replace(weight=old.weight + new.weight)
+
+
+def _likeliest(programs: Iterable[Program], limit: int) -> list[Program]:
+    return sorted(programs, key=lambda program: -program.weight)[:limit]

@@ -1,0 +1,1 @@
+"""Terms that copy and rewrite text."""

@@ -1,0 +1,178 @@
+"""Offers of text: whole values, tokens and slices of the input, in whichever case fits."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from operator import itemgetter
+
+from wrangler.rules.terms import Offer, Offsets, Term, cells, values
+from wrangler.rules.text.names import name_parts
+from wrangler.rules.text.patterns import WORDS, patterns_for
+from wrangler.rules.text.rewrites import CASES, PLAIN_LETTERS, Rewrite, rewrites_for, without_affixes
+from wrangler.rules.text.slices import Cut, Slicer, agreement, fold, tokens
+from wrangler.task import Input
+
+NARROWED = 2
+SLICED_REWRITES = 3
+ALTERNATIVES = 14
+BLANK_BITS = 1.0
+
+
+class TextOffers:
+    def __init__(
+        self, rows: Sequence[Input], outputs: Sequence[str], known: Iterable[Term[str]] = ()
+    ) -> None:
+        """`known` are further whole values, such as those found in tables."""
+        self.rows, self.outputs = rows, outputs
+        self.folded = [fold(output) for output in outputs]
+        self.wholes: dict[tuple[str, ...], list[Cut]] = {}
+        self.slicers: list[Slicer] = []
+        for term in known:
+            self._keep(term)
+        for index, cell in enumerate(cells(len(rows[0]))):
+            self._keep(Term(itemgetter(index), f"{cell.words} with its spaces", cell.bits + 2))
+            self._explore(cell)
+        for cuts in self.wholes.values():
+            cuts.sort(key=lambda cut: cut.bits)
+        self.folded_wholes = {texts: [fold(text) for text in texts] for texts in self.wholes}
+
+    def _keep(self, term: Term[str]) -> tuple[str, ...] | None:
+        texts = values(term, self.rows)
+        if texts and any(texts):
+            self.wholes.setdefault(texts, []).append(Cut(texts, term.price, lambda: [term]))
+            return texts
+        return None
+
+    def _explore(self, cell: Term[str]) -> None:
+        texts = self._keep(cell)
+        if texts is None:
+            return
+        for rewrite in without_affixes(self.outputs):
+            self._keep(_rewritten(cell, rewrite))
+        sources = [cell]
+        if not "".join(texts).isascii():
+            plain = [_rewritten(cell, rewrite) for rewrite in PLAIN_LETTERS]
+            sources += [term for term in plain if self._helps(self._keep(term), texts)]
+        for source in sources:
+            texts = values(source, self.rows) or texts
+            for part in name_parts(source, texts):
+                self._keep(part)
+            parts = self._cut(source, texts)
+            self._rewrite(source, texts, SLICED_REWRITES)
+            for part_cut in self._narrowed(parts, texts):
+                narrow = part_cut.terms()[0].then(str, "{}", 1)
+                self._cut(narrow, part_cut.texts)
+                self._rewrite(narrow, part_cut.texts, 0)
+
+    def _cut(self, source: Term[str], texts: tuple[str, ...]) -> list[Cut]:
+        patterns = patterns_for(texts, self.outputs)
+        self.slicers.append(Slicer(source, texts, patterns))
+        found = list(tokens(source, texts, patterns))
+        for cut in found:
+            self.wholes.setdefault(cut.texts, []).append(cut)
+        return found
+
+    def _rewrite(self, source: Term[str], texts: tuple[str, ...], sliced: int) -> None:
+        seen = {texts}
+        for rewrite in rewrites_for(texts, self.outputs):
+            term = _rewritten(source, rewrite)
+            changed = self._keep(term)
+            if changed and rewrite.sliceable and len(seen) <= sliced and changed not in seen:  # noqa: SIM102
+                if self._helps(changed, texts):
+                    seen.add(changed)
+                    self._cut(term, changed)
+
+    def _helps(self, changed: tuple[str, ...] | None, texts: tuple[str, ...]) -> bool:
+        """Tell whether rewritten texts hold stretches of the outputs that the originals lack, or just digits."""
+        if changed is None:
+            return False
+        if "".join(changed).isdigit():
+            return all(any(map(str.isdigit, output)) for output in self.outputs)
+        for new, old, output in zip(map(fold, changed), map(fold, texts), self.folded, strict=True):
+            stretches = (output[at : at + 3] for at in range(min(len(output), 200)))
+            if any(stretch in new and stretch not in old for stretch in stretches):
+                return True
+        return False
+
+    def _narrowed(self, parts: list[Cut], texts: tuple[str, ...]) -> list[Cut]:
+        """Return the cheapest parts that hold all that the outputs take from the texts, and something more."""
+        taken = [
+            [word for word in WORDS.findall(output)[:20] if word in text]
+            for output, text in zip(self.folded, map(fold, texts), strict=True)
+        ]
+        chosen: dict[tuple[str, ...], Cut] = {}
+        for cut in sorted(parts, key=lambda cut: cut.bits) if all(taken) else ():
+            folded = list(map(fold, cut.texts))
+            holds = all(word in part for words, part in zip(taken, folded, strict=True) for word in words)
+            if (
+                holds
+                and cut.texts != texts
+                and any(a not in b for a, b in zip(folded, self.folded, strict=True))
+            ):
+                chosen.setdefault(cut.texts, cut)
+        return list(chosen.values())[:NARROWED]
+
+    def __call__(self, offsets: Offsets) -> Iterator[Offer]:
+        rests = [output[at:] for output, at in zip(self.folded, offsets, strict=True)]
+        for cut in self._wholes(rests):
+            yield from self._cased(cut, offsets)
+        for slicer in self.slicers:
+            for cut in slicer.cuts(rests):
+                yield from self._cased(cut, offsets)
+
+    def _wholes(self, rests: list[str]) -> Iterator[Cut]:
+        """Yield the whole values, and their first or last few characters, that the outputs continue with."""
+        for texts, folded in self.folded_wholes.items():
+            cuts = self.wholes[texts]
+            pairs = list(zip(folded, rests, strict=True))
+            if all(rest.startswith(text[:1]) for text, rest in pairs):
+                short = [reach for text, rest in pairs if (reach := agreement(text, rest)) < len(text)]
+                if not short:
+                    yield Cut(texts, cuts[0].bits, partial(_terms, cuts))
+                for size in range(1, min([*short, 6, max(map(len, texts)) - 1]) + 1):
+                    yield _end_of(texts, cuts, size)
+            for size in (2, 3, 4):
+                if len(folded[0]) > size and all(rest.startswith(text[-size:]) for text, rest in pairs):
+                    yield _end_of(texts, cuts, -size)
+
+    def _cased(self, cut: Cut, offsets: Offsets) -> Iterator[Offer]:
+        lengths = tuple(map(len, cut.texts))
+        wanted = tuple(
+            out[at : at + size] for out, at, size in zip(self.outputs, offsets, lengths, strict=True)
+        )
+        bits = cut.bits + BLANK_BITS * lengths.count(0)
+        if cut.texts == wanted:
+            yield Offer(lengths, bits, cut.terms)
+        if fold(joined := "".join(wanted)) == joined.upper():
+            return
+        # A change of case that no example shows is a rival, but an unlikely one.
+        unshown = 1.5 if cut.texts == wanted else 0
+        for case in CASES[:3] if unshown else CASES:
+            if all(case.step(text) == goal for text, goal in zip(cut.texts, wanted, strict=True)):
+                yield Offer(lengths, bits + case.bits + unshown, partial(_recased, cut, case, unshown))
+
+
+def _rewritten(source: Term[str], rewrite: Rewrite) -> Term[str]:
+    return source.then(rewrite.step, rewrite.words, rewrite.bits)
+
+
+def _recased(cut: Cut, case: Rewrite, extra: float) -> list[Term[str]]:
+    return [
+        term.then(case.step, case.words, 0.5).sharing(case.words, case.bits + extra - 0.5)
+        for term in cut.terms()
+    ]
+
+
+def _terms(cuts: list[Cut]) -> list[Term[str]]:
+    return [term for cut in cuts[:ALTERNATIVES] for term in cut.terms()]
+
+
+def _end_of(texts: tuple[str, ...], cuts: list[Cut], size: int) -> Cut:
+    """Return the first `size` characters of some texts, or the last if `size` is negative."""
+    part = slice(size) if size > 0 else slice(size, None)
+    bits = 2 if size == 1 else 4.5 if size > 0 else 5
+    words = "the initial" if size == 1 else f"the {'first' if size > 0 else 'last'} {abs(size)} characters"
+
+    def terms() -> list[Term[str]]:
+        return [term.then(itemgetter(part), words + " of {}", bits) for term in _terms(cuts)]
+
+    return Cut(tuple(text[part] for text in texts), cuts[0].bits + bits, terms)
