@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from datetime import datetime, time
+from decimal import Decimal
 from functools import cache
+from numbers import Rational, Real
 
 from wrangler.task import BLANK
 
@@ -20,17 +22,24 @@ def cell_text(value: object) -> str:
         return value
     if value is None or _is_missing(value):
         return ""
-    if isinstance(value, bool):
+    # NumPy's truth values are no subclass of bool.
+    if type(value).__name__ == "bool":
         return str(value).upper()
     if isinstance(value, float):
-        # Spreadsheets keep 15 digits, which hides binary noise such as 0.30000000000000004.
-        if value.is_integer() and abs(value) < 1e16:
-            return str(int(value))
-        text = f"{value:.15g}".upper()
-        return f"{value:.15f}".rstrip("0") if "E-0" in text else text
+        return _plain(value)
+    if isinstance(value, Real) and not isinstance(value, Rational):
+        return _plain(float(str(value)))
     if isinstance(value, datetime) and value.time() == time() and value.tzinfo is None:
         return value.date().isoformat()
     return str(value)
+
+
+def _plain(number: float) -> str:
+    """Spreadsheets keep 15 digits, which hides binary noise such as 0.30000000000000004."""
+    if number.is_integer() and abs(number) < 1e16:
+        return str(int(number))
+    text = f"{number:.15g}".upper()
+    return f"{Decimal(text):f}" if "E-0" in text else text
 
 
 def _is_missing(value: object) -> bool:

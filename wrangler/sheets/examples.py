@@ -10,6 +10,7 @@ from wrangler.errors import UsageError
 from wrangler.sheets import replacing
 from wrangler.sheets.cells import MAX_CELL_LENGTH, composed, letter_of, typed_answer
 from wrangler.sheets.headers import looks_like_data, name_key
+from wrangler.sheets.origin import label
 from wrangler.sheets.table import open_table
 from wrangler.sheets.text.formulas import escape
 from wrangler.sheets.workbook.book import WORKBOOK_SUFFIXES
@@ -31,11 +32,11 @@ def read_examples(
         overlong = {at: "too much text" for at, text in enumerate(cells.texts) if len(text) > MAX_CELL_LENGTH}
         for at, what in (cells.unreadable | overlong).items():
             place = f"{letter_of(position)}{table.rows[at]}"
-            raise UsageError(f"Cell {place} of {path.name} holds {what}.", "Correct it or delete its row.")
+            raise UsageError(f"Cell {place} of {label(path)} holds {what}.", "Correct it or delete its row.")
     used = [cells.texts for cells in columns if any(map(str.strip, cells.texts))]
     if len(used) != width + 1:
         raise UsageError(
-            f"{path.name} has {len(used)} filled columns, and the examples need {width + 1}.",
+            f"{label(path)} has {len(used)} filled columns, and the examples need {width + 1}.",
             "Give it one column for each --from, in the same order, and then the answer.",
         )
     rows = [list(map(table.grid.unescape, row)) for row in zip(*used, strict=True) if row[-1].strip()]

@@ -80,7 +80,8 @@ def find_header(top: Top, wanted: Sequence[str], declared: Mapping[int, Containe
     below = [row for number, row in top.items() if number > likely]
     has_notes = any(read_note(text).text_check for row in top.values() for text in row)
     was_filled = has_notes and not STATUSES.isdisjoint(top[likely])
-    return 0 if was_filled or looks_like_data(top[likely], below) else likely
+    is_alone = letter is not None and not below
+    return 0 if was_filled or is_alone or looks_like_data(top[likely], below) else likely
 
 
 def _as_letter(name: str, top: Top) -> int | None:

@@ -22,6 +22,10 @@ class Origin(NamedTuple):
     """True for .xls and .ods, which come out in another format."""
 
 
+def label(path: Path) -> str:
+    return "Standard input" if path == STREAM else path.name
+
+
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 

@@ -10,7 +10,7 @@ from wrangler.sheets.cells import letter_of
 from wrangler.sheets.column import Column, read_column
 from wrangler.sheets.grid import Grid
 from wrangler.sheets.headers import choices, find_header, names_found, nearest
-from wrangler.sheets.origin import MAX_BYTES, STREAM, Origin, digest, too_large
+from wrangler.sheets.origin import MAX_BYTES, STREAM, Origin, digest, label, too_large
 from wrangler.sheets.text.table import TextTable
 from wrangler.sheets.workbook.book import Book, open_book
 from wrangler.sheets.workbook.sheet import Sheet
@@ -44,8 +44,11 @@ class Table:
 
 
 def sheet_names(path: Path) -> list[str]:
-    """A workbook's sheets of cells, hidden ones last. A text table has none."""
-    book = open_book(_read(path), path)
+    """A workbook's sheets of cells, hidden ones last. A text table has none.
+
+    Standard input is left unread, for `open_table`.
+    """
+    book = None if path == STREAM else open_book(_read(path), path)
     return book.names if book else []
 
 
@@ -67,10 +70,10 @@ def open_table(
         if sheet is None and len(book.names) > 1:
             messages.append(f'Reading the sheet "{name}". Use --sheet for another.')
     elif sheet is not None:
-        raise UsageError(f"{path.name} is a text table, which has no sheets.", "Leave out --sheet.")
+        raise UsageError(f"{label(path)} is a text table, which has no sheets.", "Leave out --sheet.")
     else:
         name, grid, messages = None, TextTable(data, path, encoding, wanted), []
-    where = f'The sheet "{name}"' if book else "The input" if path == STREAM else path.name
+    where = f'The sheet "{name}"' if book else label(path)
     if not grid.top:
         remedy = choices("", book.names, "sheets") if book else "Check that it was saved in full."
         raise WranglerError(f"{where} is empty.", remedy)
@@ -107,7 +110,7 @@ def _read(path: Path) -> bytes:
         if path == STREAM:
             data = sys.stdin.buffer.read(MAX_BYTES + 1)
         elif path.stat().st_size > MAX_BYTES:
-            raise too_large(path.name)
+            raise too_large(label(path))
         else:
             with path.open("rb") as file:
                 data = file.read() if path.is_file() else file.read(MAX_BYTES + 1)
@@ -120,5 +123,5 @@ def _read(path: Path) -> bytes:
             f"{path} cannot be read: {error.strerror}.", "Name a file you can open."
         ) from None
     if len(data) > MAX_BYTES:
-        raise too_large("The input")
+        raise too_large(label(path))
     return data

@@ -13,23 +13,26 @@ from wrangler.sheets.formats.tokens import split
 TRUTH = "(truth value)"
 """Stands for the format of a cell that shows TRUE or FALSE."""
 
-# Formats 14 and 22, and the East Asian dates, look different on each user's machine. They are read
-# year first, which nobody can take for another day.
+# These dates look different on each user's machine. They are read year first, which nobody can take for
+# another day. The bracket shows nothing; it lets an answer get the very format that its examples have.
+_LOCAL_DATES = {
+    number: f"yyyy-mm-dd{' hh:mm' * (number == 22)}[#{number}]"
+    for number in (14, 22, *range(27, 32), *range(34, 37), *range(50, 59))
+}
 BUILT_IN = {
     0: "General", 1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00",
     5: '"$"#,##0_);("$"#,##0)', 6: '"$"#,##0_);[Red]("$"#,##0)',
     7: '"$"#,##0.00_);("$"#,##0.00)', 8: '"$"#,##0.00_);[Red]("$"#,##0.00)',
     9: "0%", 10: "0.00%", 11: "0.00E+00", 12: "# ?/?", 13: "# ??/??",
-    14: "yyyy-mm-dd;@;@;@", 15: "d-mmm-yy", 16: "d-mmm", 17: "mmm-yy",
-    18: "h:mm AM/PM", 19: "h:mm:ss AM/PM", 20: "h:mm", 21: "h:mm:ss", 22: "yyyy-mm-dd hh:mm;@;@;@",
-    32: "h:mm", 33: "h:mm:ss",
+    15: "d-mmm-yy", 16: "d-mmm", 17: "mmm-yy",
+    18: "h:mm AM/PM", 19: "h:mm:ss AM/PM", 20: "h:mm", 21: "h:mm:ss", 32: "h:mm", 33: "h:mm:ss",
     37: "#,##0_);(#,##0)", 38: "#,##0_);[Red](#,##0)",
     39: "#,##0.00_);(#,##0.00)", 40: "#,##0.00_);[Red](#,##0.00)",
     41: '_(* #,##0_);_(* (#,##0);_(* "-"_);_(@_)', 42: '_("$"* #,##0_);_("$"* (#,##0);_("$"* "-"_);_(@_)',
     43: '_(* #,##0.00_);_(* (#,##0.00);_(* "-"??_);_(@_)',
     44: '_("$"* #,##0.00_);_("$"* (#,##0.00);_("$"* "-"??_);_(@_)',
     45: "mm:ss", 46: "[h]:mm:ss", 47: "mm:ss.0", 48: "##0.0E+0", 49: "@",
-} | dict.fromkeys([*range(27, 32), *range(34, 37), *range(50, 59)], "yyyy-mm-dd")  # fmt: skip
+} | _LOCAL_DATES  # fmt: skip
 
 _TESTS = {
     "<": operator.lt, "<=": operator.le, "=": operator.eq,

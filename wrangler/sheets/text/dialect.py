@@ -44,7 +44,12 @@ class Dialect:
                 if reader.line_num > start + 1 or "end of data" in str(error):
                     raise UnclosedQuote(start) from None
                 # As in `"Big" Joe`: quotes that do not enclose a field are part of its text.
-                yield lines[start], [self._value(field) for field in self.fields(lines[start].rstrip("\r\n"))]
+                fields = self.fields(lines[start].rstrip("\r\n"))
+                if any(
+                    field.lstrip(self.padding).startswith('"') and field.count('"') % 2 for field in fields
+                ):
+                    raise UnclosedQuote(start) from None
+                yield lines[start], list(map(self._value, fields))
                 start += 1
 
     def fields(self, body: str) -> list[str]:
@@ -56,7 +61,8 @@ class Dialect:
     def field(self, text: str, column: int) -> str:
         """Spell a value. The other usual separators are quoted too, as a reader may split on any."""
         if self.quote_all or _NEEDS_QUOTES.search(text) or self.separator in text:
-            text = '"' + text.replace('"', '""') + '"'
+            # Spreadsheets do not see a quote that follows padding.
+            return '"' + text.replace('"', '""') + '"'
         return self.padding + text if column else text
 
     @cached_property
@@ -100,7 +106,7 @@ def _refine(
         return dialect, [], []
     number = find_header(top, wanted, {}) or min(top)
     bodies = [dialect.fields(records[at - 1][0].rstrip("\r\n")) for at in top if at >= number]
-    later = [field for fields in bodies[:2] for field in fields[1:] if field]
+    later = [field for fields in bodies[:2] for field in fields[1:] if field[:1] not in '"']
     if not dialect.padding and later and all(field.startswith(" ") for field in later):
         return _refine(replace(dialect, padding=" "), lines, wanted)
     quote_all = all(field.lstrip().startswith('"') for fields in bodies for field in fields if field)

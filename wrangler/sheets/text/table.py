@@ -12,6 +12,7 @@ from typing import IO
 
 from wrangler.errors import WranglerError
 from wrangler.sheets.grid import Cells, Entry, Layout, Speller
+from wrangler.sheets.origin import label
 from wrangler.sheets.text import formulas
 from wrangler.sheets.text.dialect import UnclosedQuote, detect, top_rows
 from wrangler.sheets.text.encoding import decode
@@ -23,11 +24,11 @@ class TextTable:
     unescape = staticmethod(formulas.unescape)
 
     def __init__(self, data: bytes, path: Path, encoding: str | None, wanted: Sequence[str]) -> None:
-        text, self._codec, self._preamble = decode(data, path.name, encoding)
+        text, self._codec, self._preamble = decode(data, label(path), encoding)
         self.declared_headers: dict[int, set[int]] = {}
         self.messages = []
         if self._codec == "cp1252" and not encoding:
-            self.messages.append(f"{path.name} is read as Windows-1252. Use --encoding if that is wrong.")
+            self.messages.append(f"{label(path)} is read as Windows-1252. Use --encoding if that is wrong.")
         lines = io.StringIO(text, newline="").readlines()
         hint = _SEPARATOR_LINE.match(text)
         if hint:
@@ -46,7 +47,7 @@ class TextTable:
                     self._filled.append(len(self._records))
         except UnclosedQuote as error:
             raise WranglerError(
-                f"A quote in line {error.args[0] + 1 + bool(hint)} of {path.name} is not closed properly.",
+                f"A quote in line {error.args[0] + 1 + bool(hint)} of {label(path)} is not closed properly.",
                 'Close it, and write a quote inside a quoted value as "".',
             ) from None
         self.top = top_rows(values for _, values in self._dialect.records(self._records))

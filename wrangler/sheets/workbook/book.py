@@ -5,6 +5,7 @@ from pathlib import Path
 
 from wrangler.errors import UsageError, WranglerError
 from wrangler.sheets.headers import choices, name_key
+from wrangler.sheets.origin import label
 from wrangler.sheets.workbook.markup import local, new_parser, unescape
 from wrangler.sheets.workbook.package import Package, damaged, encrypted, reading
 from wrangler.sheets.workbook.styles import Styles
@@ -23,7 +24,7 @@ class Book:
         self.messages: list[str] = []
         self.part = next(iter(package.linked("", "officeDocument")), "xl/workbook.xml")
         if self.part.endswith(".bin"):
-            raise WranglerError(f"{path.name} is a binary workbook.", "Save it as .xlsx or .xlsm.")
+            raise WranglerError(f"{label(path)} is a binary workbook.", "Save it as .xlsx or .xlsm.")
         root, links = package.document(self.part).root, package.links(self.part)
         self.is_1904 = any(node.get("date1904") in ("1", "true") for node in root.all("workbookPr"))
 
@@ -44,7 +45,7 @@ class Book:
         self.suffix = path.suffix if path.suffix.lower() in _SPLICED_SUFFIXES else usual
         if converted:
             self.messages.append(
-                f"{path.name} comes out as .xlsx, with the values and number formats of every sheet."
+                f"{label(path)} comes out as .xlsx, with the values and number formats of every sheet."
                 " Formulas become their values, and other formatting stays only in the original."
             )
 
@@ -95,7 +96,7 @@ class Book:
 
 def open_book(data: bytes, path: Path) -> Book | None:
     """Go by the contents, since extensions lie. Returns None for text."""
-    name = path.name
+    name = label(path)
     with reading(name):
         if data.startswith(_ZIP):
             package = Package(data, name)

@@ -78,7 +78,7 @@ class Index:
             nonlocal column
             if name == cell_tag:
                 previous = column
-                column = columns[attributes["r"].rstrip("0123456789")] if "r" in attributes else column + 1
+                column = columns[place.rstrip("0123456789")] if (place := attributes.get("r")) else column + 1
                 if not previous < column < MAX_COLUMNS:
                     raise ValueError(f"the cells of row {self.row_numbers[-1]} are out of order")
                 add_column(column)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
 from xml.parsers import expat
 
 _START_TAG = re.compile(rb"""<(?:[^>"']|"[^"]*"|'[^']*')*>""")
@@ -31,7 +30,11 @@ def local(name: str) -> str:
 
 def escape(text: str) -> str:
     """Spell text for an element or attribute. Office writes what XML cannot hold as _xHHHH_."""
-    return _UNSAFE.sub(lambda found: _ENTITIES.get(found[0]) or f"_x{ord(found[0]):04X}_", text)
+    return _UNSAFE.sub(_escape_one, text)
+
+
+def _escape_one(found: re.Match[str]) -> str:
+    return _ENTITIES.get(found[0]) or f"_x{ord(found[0]):04X}_"
 
 
 def unescape(text: str) -> str:
@@ -86,10 +89,8 @@ class Node:
         return next(self.all(*path), None)
 
 
-class _Edit(NamedTuple):
-    start: int
-    end: int
-    new: bytes
+Edit = tuple[int, int, bytes]
+"""The start and end of some of the old XML, and what replaces it."""
 
 
 class Document:
@@ -97,7 +98,7 @@ class Document:
 
     def __init__(self, xml: bytes) -> None:
         self.xml = xml
-        self.edits: list[_Edit] = []
+        self.edits: list[Edit] = []
         parser, open_nodes = new_parser(), [Node("", {}, 0, 0)]
 
         def start(name: str, attributes: dict[str, str]) -> None:
@@ -125,7 +126,7 @@ class Document:
         return self.xml[node.inner_start : node.inner_end]
 
     def replace(self, start: int, end: int, new: bytes) -> None:
-        self.edits.append(_Edit(start, end, new))
+        self.edits.append((start, end, new))
 
     def update(self, node: Node, attributes: Mapping[str, object], children: bytes = b"") -> None:
         """Set attributes and add children at the end."""

@@ -45,11 +45,12 @@ class Outline:
         return next((style for span, style in self._column_styles if column in span), 0)
 
     def rows_without_data(self, header_row: int) -> set[int]:
-        """The totals row of the header's table."""
+        """The rest of a header that is merged downwards, and the totals row of its table."""
+        merged = (range(area.top, area.bottom + 1) for area in self.merged if area.top == header_row)
+        totals = (table.area for table in self.tables if table.root.get("totalsRowCount", "0") != "0")
         return {
-            table.area.bottom
-            for table in self.tables
-            if table.area.top == header_row and table.root.get("totalsRowCount", "0") != "0"
+            *min(merged, key=len, default=()),
+            *(area.bottom for area in totals if area.top == header_row),
         }
 
     def reserved_columns(self, header_row: int) -> set[int]:
@@ -197,7 +198,7 @@ class Growth:
 
 
 def _span(node: Node) -> range:
-    return range(int(node.get("min")) - 1, int(node.get("max") or node.get("min")))
+    return range(int(node.get("min") or 1) - 1, int(node.get("max") or node.get("min") or 0))
 
 
 def _plain_text(headers: Sequence[Cells], column: int) -> str:

@@ -20,6 +20,7 @@ from wrangler.sheets.workbook.markup import Document, new_parser
 
 _CHUNK = 1 << 18
 _LARGEST_SMALL_PART = 128 << 20
+_MOST_PACKED = 200
 _DECLARED_ENCODING = re.compile(r"""^\ufeff?(<\?xml[^>]*?encoding\s*=\s*["'])([^"']+)""")
 
 # What zipfile, the tokenizers, and reading their values as numbers or indexes raise on broken input.
@@ -65,6 +66,14 @@ class Package:
         # zipfile never unpacks more than a member declares, so the declared sizes can be trusted.
         if sum(member.file_size for member in members) > MAX_BYTES:
             raise too_large(name)
+        if any(
+            member.file_size > max(_LARGEST_SMALL_PART, _MOST_PACKED * member.compress_size)
+            for member in members
+        ):
+            raise WranglerError(
+                f"{name} unpacks to more than {_MOST_PACKED} times its size, which is Wrangler's limit.",
+                "If it is a real workbook, save its data as .csv.",
+            )
         if any(member.flag_bits & 1 for member in members):
             raise encrypted(name)
         self._members = {_key(member.filename): member for member in members}

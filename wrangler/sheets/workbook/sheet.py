@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from itertools import compress, islice
 from typing import IO
@@ -73,8 +73,8 @@ class Sheet:
             places = [(at, row) for at, row in enumerate(map(self._index.find_row, rows)) if row is not None]
             used = self._used_columns(0) if len(rows) > 1 else columns
             found = [self._read(column, places if column in used else [], len(rows)) for column in columns]
-        for column, cells in zip(columns, found, strict=True):
-            self._apply_areas(column, rows, cells)
+            for column, cells in zip(columns, found, strict=True):
+                self._apply_areas(column, rows, cells)
         return found
 
     def unescape(self, text: str) -> str:
@@ -126,20 +126,27 @@ class Sheet:
             first, after = index.first_cells[row : row + 2]
             columns = list(compress(index.cell_columns[first:after], index.cell_filled[first:after]))
             cells = Cells([""] * (columns[-1] + 1))
-            self._fill(cells, ((column, index.locate(row, column)) for column in columns))
+            self._fill(cells, ((column, row, column) for column in columns))
             if cells.unreadable or any(cells.texts):
                 top[number] = cells.texts
+        # In a header of two rows, a name that is merged over both belongs with the lower one.
+        for area in self._outline.merged:
+            upper, lower = top.get(area.top, []), top.get(area.bottom)
+            if lower and area.top < area.bottom and area.left < len(upper):
+                lower += [""] * (area.left + 1 - len(lower))
+                upper[area.left], lower[area.left] = "", upper[area.left]
         return top
 
     def _read(self, column: int, places: list[tuple[int, int]], count: int) -> Cells:
-        cells, locate = Cells([""] * count), self._index.locate
-        self._fill(cells, ((at, locate(row, column)) for at, row in places))
+        cells = Cells([""] * count)
+        self._fill(cells, ((at, row, column) for at, row in places))
         return cells
 
-    def _fill(self, cells: Cells, spans: Iterator[tuple[int, tuple[int, int]]]) -> None:
-        """Cut the cells out of the XML and parse them a batch at a time."""
-        source, cell_tag = self._index.source, self._index.prefix + "c"
-        present = ((at, source(start, end)) for at, (start, end) in spans if start < end)
+    def _fill(self, cells: Cells, places: Iterable[tuple[int, int, int]]) -> None:
+        """Cut cells out of the XML and parse them in batches. A place is (position, row index, column)."""
+        index, cell_tag = self._index, self._index.prefix + "c"
+        spans = ((at, index.locate(row, column)) for at, row, column in places)
+        present = ((at, index.source(start, end)) for at, (start, end) in spans if start < end)
         while batch := dict(islice(present, _BATCH)):
             parser, tree = new_parser(), TreeBuilder()
             parser.StartElementHandler, parser.EndElementHandler = tree.start, tree.end
@@ -202,12 +209,17 @@ class Sheet:
         """A merged cell shows its value in all its rows, and only its corner can be written."""
         for area in self._outline.merged:
             if area.left <= column <= area.right:
-                first, after = bisect_left(rows, area.top), bisect_right(rows, area.bottom)
-                for at in range(first, after):
+                covered = range(bisect_left(rows, area.top), bisect_right(rows, area.bottom))
+                is_first = covered and column == area.left
+                shown = self._corner_text(area) if is_first and area.top < area.bottom else ""
+                for at in covered:
                     if (rows[at], column) != (area.top, area.left):
-                        cells.locked[at] = "is merged with another"
-                        cells.texts[at] = cells.texts[first] if column == area.left else ""
+                        cells.locked[at], cells.texts[at] = "is merged with another", shown
         for area in self._formula_areas:
             if area.left <= column <= area.right:
                 for at in range(bisect_left(rows, area.top), bisect_right(rows, area.bottom)):
                     cells.locked[at] = "holds a formula"
+
+    def _corner_text(self, area: Area) -> str:
+        row = self._index.find_row(area.top)
+        return self._read(area.left, [] if row is None else [(0, row)], 1).texts[0]

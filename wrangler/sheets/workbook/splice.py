@@ -5,6 +5,7 @@ import re
 import tempfile
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import IO
 
@@ -14,7 +15,7 @@ from wrangler.sheets.grid import Cells, Entry, Layout, Number, Value
 from wrangler.sheets.workbook.area import Area
 from wrangler.sheets.workbook.book import Book
 from wrangler.sheets.workbook.index import Index
-from wrangler.sheets.workbook.markup import Document, escape, start_tag, with_attributes
+from wrangler.sheets.workbook.markup import Document, Edit, escape, start_tag, with_attributes
 from wrangler.sheets.workbook.outline import Growth, Outline
 from wrangler.sheets.workbook.styles import Restyling
 
@@ -34,6 +35,10 @@ class Splicer:
         self._restyling = Restyling(book.styles)
         columns = (layout.target, *layout.flags)
         self._column_styles = {column: outline.column_style(column) for column in columns}
+        self._openings = {column: f'<{index.prefix}c r="{letter_of(column)}'.encode() for column in columns}
+        self._formula_tag = f"<{index.prefix}f".encode()
+        # Statuses, confidences and reasons repeat from row to row.
+        self._content = lru_cache(maxsize=1024)(self._spell_content)
 
     def save(self, entries: Sequence[Entry], headers: Sequence[Cells], file: IO[bytes]) -> list[str]:
         book, index, layout = self._book, self._index, self._layout
@@ -85,7 +90,7 @@ class Splicer:
         for start in range(done, index.data_end, _CHUNK):
             yield index.source(start, min(start + _CHUNK, index.data_end))
 
-    def _edits(self, entries: Sequence[Entry]) -> Iterator[tuple[int, int, bytes]]:
+    def _edits(self, entries: Sequence[Entry]) -> Iterator[Edit]:
         """Spans of the old XML with what replaces them, in order."""
         layout = self._layout
         if layout.header_row:
@@ -95,17 +100,13 @@ class Splicer:
             changes: list[Change] = [
                 (layout.target, value, rejected),
                 (layout.status, status, rejected),
-                (
-                    layout.confidence,
-                    "" if confidence is None else Number(round(confidence, 2), "0.00"),
-                    False,
-                ),
+                (layout.confidence, _two_places(confidence), False),
                 (layout.note, note, False),
             ]
             changes.sort()
-            yield from self._row_edits(number, changes)
+            yield from self._row_edits(number, changes, self._index.row_styles.get(number))
 
-    def _header_edits(self) -> Iterator[tuple[int, int, bytes]]:
+    def _header_edits(self) -> list[Edit]:
         index, layout = self._index, self._layout
         row = index.find_row(layout.header_row)
         model = layout.source if layout.target in layout.new else layout.target
@@ -113,45 +114,59 @@ class Splicer:
         changes = [(column, name, False) for column, name in sorted(layout.new.items())]
         return self._row_edits(layout.header_row, changes, style)
 
-    def _row_edits(
-        self, number: int, changes: Sequence[Change], style: int | None = None
-    ) -> Iterator[tuple[int, int, bytes]]:
-        index, p = self._index, self._index.prefix
+    def _row_edits(self, number: int, changes: Sequence[Change], style: int | None) -> list[Edit]:
+        """`style` is for cells that do not exist yet. Without it they take their column's."""
+        index = self._index
         row = bisect_left(index.row_numbers, number)
-        exists = index.row_numbers[row] == number
-        if exists and index.first_cells[row] < index.first_cells[row + 1]:
-            for change in changes:
-                start, end = index.locate(row, change[0])
-                old = index.source(start, end) if start < end else b""
-                yield start, end, self._cell(number, change, old, style)
-            return
-        cells = b"".join(self._cell(number, change, b"", style) for change in changes)
+        after = index.first_cells[row + 1]
+        has_cells = index.row_numbers[row] == number and index.first_cells[row] < after
+        last = index.cell_columns[after - 1] if has_cells else -1
+        edits, appended = [], b""
+        for column, value, highlight in changes:
+            start, end = index.locate(row, column) if column <= last else (0, 0)
+            own = self._column_styles[column] if style is None else style
+            if start < end:
+                old = index.source(start, end)
+                if value is None or self._formula_tag in old:
+                    edits.append((start, end, self._without_highlight(old)))
+                    continue
+                if number != self._layout.header_row:
+                    own = _style_of(old)
+            elif not (value or highlight):
+                continue
+            cell = b"%b%d%b" % (self._openings[column], number, self._content(value, own, highlight))
+            if column <= last:
+                edits.append((start, end, cell))
+            else:
+                appended += cell
+        if has_cells:
+            return [*edits, (index.row_ends[row], index.row_ends[row], appended)]
+        return [self._fill_empty_row(row, number, appended)]
+
+    def _fill_empty_row(self, row: int, number: int, cells: bytes) -> Edit:
+        index, p = self._index, self._index.prefix
         start = end = index.row_starts[row]
         tag = f'<{p}row r="{number}">'.encode()
-        if exists:
+        if index.row_numbers[row] == number:
             tag = start_tag(index.source(start, index.row_ends[row]))
             end += len(tag)
             if not tag.endswith(b"/>"):
-                yield end, end, cells
-                return
+                return end, end, cells
             tag = tag[:-2] + b">"
-        yield start, end, tag + cells + f"</{p}row>".encode()
+        return start, end, tag + cells + f"</{p}row>".encode()
 
-    def _cell(self, number: int, change: Change, old: bytes, style: int | None) -> bytes:
-        column, value, highlight = change
+    def _without_highlight(self, cell: bytes) -> bytes:
+        """The most that may happen to a user's value or formula."""
+        style = _style_of(cell)
+        plain = self._restyling.variant(style, None, False)
+        return cell if plain == style else with_attributes(cell, {"s": plain})
+
+    def _spell_content(self, value: Value | None, style: int, highlight: bool) -> bytes:
+        """All of a cell that follows its row number."""
         p = self._index.prefix
-        if style is None:
-            inherited = self._index.row_styles.get(number, self._column_styles[column])
-            style = _style_of(old) if old else inherited
-        if old and (value is None or b"<%sf" % p.encode() in old):
-            # All that may happen to a user's value or formula is that an earlier highlight goes.
-            restyled = self._restyling.variant(style, None, False)
-            return old if restyled == style else with_attributes(old, {"s": restyled})
-        if not (value or old or highlight):
-            return b""
         code = value.code if isinstance(value, Number) and value.code != TRUTH else None
-        restyled = self._restyling.variant(style, code, highlight)
-        start = f'<{p}c r="{letter_of(column)}{number}"' + (f' s="{restyled}"' if restyled else "")
+        style = self._restyling.variant(style, code, highlight)
+        start = f'" s="{style}"' if style else '"'
         if not value:
             return f"{start}/>".encode()
         if isinstance(value, Number):
@@ -159,6 +174,11 @@ class Splicer:
             return f"{start}{kind}><{p}v>{repr(value.value).removesuffix('.0')}</{p}v></{p}c>".encode()
         space = ' xml:space="preserve"' if value != value.strip() or "\n" in value else ""
         return f'{start} t="inlineStr"><{p}is><{p}t{space}>{escape(value)}</{p}t></{p}is></{p}c>'.encode()
+
+
+@lru_cache(maxsize=1024)
+def _two_places(confidence: float | None) -> Value:
+    return "" if confidence is None else Number(round(float(confidence), 2), "0.00")
 
 
 def _style_of(cell: bytes) -> int:

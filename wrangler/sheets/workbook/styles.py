@@ -32,12 +32,12 @@ class Styles:
             self.xml = f'<styleSheet xmlns="{namespace}">{sections}</styleSheet>'.encode()
         root = Document(self.xml).root
         self.custom = {
-            int(node.get("numFmtId")): unescape(node.get("formatCode"))
+            int(node.get("numFmtId") or -1): unescape(node.get("formatCode"))
             for node in root.all("numFmts", "numFmt")
         }
         codes = BUILT_IN | self.custom
         self._codes = [
-            codes.get(int(xf.get("numFmtId") or 0)) or "General" for xf in root.all("cellXfs", "xf")
+            codes.get(int(xf.get("numFmtId") or 0)) or "General" for xf in _listed(root, "cellXfs")
         ]
 
     def code(self, style: int) -> str:
@@ -51,7 +51,7 @@ class Restyling:
         self._styles = styles
         self._document = Document(styles.xml)
         root = self._document.root
-        self._xfs, self._fills = list(root.all("cellXfs", "xf")), list(root.all("fills", "fill"))
+        self._xfs, self._fills = _listed(root, "cellXfs"), _listed(root, "fills")
         self._formats = BUILT_IN | styles.custom
         self._known = {
             self._document.source(xf): number for number, xf in reversed(list(enumerate(self._xfs)))
@@ -84,7 +84,7 @@ class Restyling:
         return self._known[source]
 
     def _format_number(self, code: str) -> int:
-        for number, known in self._formats.items():
+        for number, known in reversed(self._formats.items()):
             if known == code:
                 return number
         number = max(_FIRST_CUSTOM_FORMAT - 1, *self._formats) + 1
@@ -125,12 +125,9 @@ class Restyling:
         package, workbook = self._styles.package, self._styles.workbook_part
         part = posixpath.join(posixpath.dirname(workbook), "styles.xml")
         links, types = package.document(links_part(workbook)), package.document("[Content_Types].xml")
-        family = links.root.children[0]
-        for link in links.root.children:
-            if link.get("Type").endswith("/worksheet"):
-                family = link
-        kind = family.get("Type").rpartition("/")[0] + "/styles"
-        link_xml = f'<{family.name} Id="rIdStyles" Type="{kind}" Target="styles.xml"/>'
+        sibling = next(link for link in links.root.children if link.get("Type").endswith("/worksheet"))
+        kind = sibling.get("Type").removesuffix("worksheet") + "styles"
+        link_xml = f'<{sibling.name} Id="rIdStyles" Type="{kind}" Target="styles.xml"/>'
         links.update(links.root, {}, link_xml.encode())
         media = "application/vnd.openxmlformats-officedocument.spreadsheetml.styles+xml"
         types.update(
@@ -147,3 +144,11 @@ class Restyling:
 
 def _is_highlight(fill: Node) -> bool:
     return any(colour.get("rgb").upper() == _HIGHLIGHT for colour in fill.all("patternFill", "fgColor"))
+
+
+def _listed(root: Node, section: str) -> list[Node]:
+    """A section's items. Some programs wrap one in alternatives, the last of which any reader knows."""
+    items = [item for group in root.all(section) for item in group.children]
+    return [
+        next((inner for other in item.all("Fallback") for inner in other.children), item) for item in items
+    ]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import xlrd  # type: ignore[import-untyped]
+from openpyxl.styles.numbers import BUILTIN_FORMATS
 
 from wrangler.sheets.formats import BUILT_IN
 from wrangler.sheets.grid import Number
@@ -42,6 +43,12 @@ def _cells(book: Any, sheet: Any) -> Iterator[tuple[int, int, Content]]:
             elif cell.ctype == xlrd.XL_CELL_ERROR:
                 yield row, column, Error(xlrd.error_text_from_code[cell.value])
             elif cell.ctype in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
-                key = book.xf_list[cell.xf_index].format_key
-                code = BUILT_IN[key] if key in (14, 22) else book.format_map[key].format_str
-                yield row, column, Number(cell.value, code or BUILT_IN.get(key, "General"))
+                yield row, column, Number(cell.value, _code(book, book.xf_list[cell.xf_index].format_key))
+
+
+def _code(book: Any, number: int) -> str:
+    """openpyxl knows a built-in format by its own spelling of it."""
+    if number in (14, 22):
+        return BUILTIN_FORMATS[number]
+    declared = book.format_map[number].format_str if number in book.format_map else None
+    return declared or BUILT_IN.get(number, "General").partition("[#")[0]
