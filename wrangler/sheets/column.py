@@ -58,7 +58,7 @@ def read_column(table: "Table", source: Sequence[str], target: str) -> Column:
             f"{unchecked:,} rows marked ok have lost their notes, so they count as your examples."
         )
 
-    problems = {at: f"The {target_name} cell {why}." for at, why in answers.locked.items() if at not in own}
+    problems = {at: f"the {target_name} cell {why}" for at, why in answers.locked.items() if at not in own}
     faults = _faults(answers, target_name)
     faults = {at: fault for at, fault in faults.items() if at not in filled}
     for cells, name in zip(read, source_names, strict=True):
@@ -95,10 +95,10 @@ def _filled_earlier(
 
 
 def _faults(cells: Cells, name: str) -> dict[int, str]:
-    faults = {at: f"The {name} cell holds {what}." for at, what in cells.unreadable.items()}
+    faults = {at: f"the {name} cell holds {what}" for at, what in cells.unreadable.items()}
     for at, text in enumerate(cells.texts):
         if len(text) > MAX_CELL_LENGTH:
-            faults[at] = f"The {name} cell is longer than {MAX_CELL_LENGTH:,} characters."
+            faults[at] = f"the {name} cell is over {MAX_CELL_LENGTH:,} characters"
     return faults
 
 

@@ -36,7 +36,7 @@ def read_examples(
     used = [cells.texts for cells in columns if any(map(str.strip, cells.texts))]
     if len(used) != width + 1:
         raise UsageError(
-            f"{label(path)} has {len(used)} filled columns, and the examples need {width + 1}.",
+            f"{label(path)} has {len(used)} columns, and the examples need {width + 1}.",
             "Give it one column for each --from, in the same order, and then the answer.",
         )
     rows = [list(map(table.grid.unescape, row)) for row in zip(*used, strict=True) if row[-1].strip()]

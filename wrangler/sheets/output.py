@@ -69,7 +69,9 @@ def write(column: Column, outcomes: Sequence[Outcome], destination: Destination)
         messages.append(f"{origin.path.name} was saved during the run. Run again to take in its changes.")
     if refused:
         rows = ", ".join(map(str, refused[:5])) + (" and more" if len(refused) > 5 else "")
-        messages.append(f"{len(refused):,} of the answers could not be written (row {rows}). See the notes.")
+        messages.append(
+            f"{len(refused):,} of the answers cannot be written and are marked in the notes (row {rows})."
+        )
     return messages
 
 
@@ -148,7 +150,7 @@ def _entries(column: Column, outcomes: Sequence[Outcome], refused: list[int]) ->
             else:
                 refused.append(row)
                 status = "example" if at in column.typed else "rejected"
-                reason, confidence = f"{_obstacle(column, at, text)} Not written: {text}", None
+                reason, confidence = f"{_obstacle(column, at, text)}; not written: {text}", None
         yield Entry(
             row, stored, status, confidence, write_note(reason, answer, stored, column.remarks.get(at, ""))
         )
@@ -156,7 +158,7 @@ def _entries(column: Column, outcomes: Sequence[Outcome], refused: list[int]) ->
 
 def _obstacle(column: Column, at: int, text: str) -> str:
     if at in column.fixed:
-        return "This cell may not be changed."
+        return "this cell may not be changed"
     if len(text) > MAX_CELL_LENGTH:
-        return f"The answer is longer than {MAX_CELL_LENGTH:,} characters."
-    return "The file's encoding lacks a character of the answer: save the file as UTF-8 and run again."
+        return f"the answer is over {MAX_CELL_LENGTH:,} characters"
+    return "the file's encoding cannot hold the answer (save the file as UTF-8 and run again)"

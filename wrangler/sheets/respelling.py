@@ -41,10 +41,7 @@ def respelled(noted: dict[int, tuple[str, Note]], intact: set[int], confidences:
     if not restored:
         return set()
     tried = Counter(
-        way
-        for text, _ in noted.values()
-        for way, spelling in _spellings(text)
-        if way in restored and spelling != text
+        way for text, _ in noted.values() for way in {way for way, other in _spellings(text) if other != text}
     )
     best = max(restored, key=lambda way: len(restored[way]))
     return restored[best] if len(restored[best]) > tried[best] / 2 else set()

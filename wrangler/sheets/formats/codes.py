@@ -59,7 +59,9 @@ class NumberFormat:
         """Where Excel would show nothing or ####, the plain number stands in, so that no value is lost."""
         if self._code == TRUTH:
             return cell_text(bool(value))
-        if self._code == "General" or not math.isfinite(value):
+        if not math.isfinite(value):
+            return str(value)
+        if self._code == "General":
             return cell_text(value)
         for at, condition in enumerate(self._conditions):
             if condition is None or _TESTS[condition[0]](value, condition[1]):

@@ -33,6 +33,8 @@ class NumberPattern:
 
     def show(self, value: float) -> str:
         sign = "-" if value < 0 else ""
+        if _count(self._below) and not self._is_fraction:
+            return cell_text(value)
         if self._is_general:
             plain = cell_text(abs(value))
             return sign + "".join(

@@ -172,9 +172,7 @@ class Sheet:
 
         if not stored:
             if is_formula and (stored is None or kind != "str"):
-                cells.unreadable[at] = (
-                    "a formula with no saved value: open the file in a spreadsheet and save it"
-                )
+                cells.unreadable[at] = "a formula with no cached value (open and save the file first)"
         elif kind == "s":
             cells.texts[at] = unescape(self._book.strings[int(stored)])
         elif kind in ("str", "inlineStr"):

@@ -15,7 +15,9 @@ _DEFAULTS = {
     "fonts": '<font><sz val="11"/><name val="Calibri"/></font>',
     "fills": "".join(f'<fill><patternFill patternType="{kind}"/></fill>' for kind in ("none", "gray125")),
     "borders": "<border><left/><right/><top/><bottom/><diagonal/></border>",
-    "cellXfs": '<xf numFmtId="0" fontId="0" fillId="0" borderId="0"/>',
+    "cellStyleXfs": '<xf numFmtId="0" fontId="0" fillId="0" borderId="0"/>',
+    "cellXfs": '<xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/>',
+    "cellStyles": '<cellStyle name="Normal" xfId="0" builtinId="0"/>',
 }
 
 

@@ -1,0 +1,129 @@
+import os
+import stat
+
+import pytest
+from sheets.kit import column_of, csv_rows, fill, outcomes_for, text_file, workbook
+
+from wrangler import sheets
+from wrangler.errors import UsageError, WranglerError
+from wrangler.task import Outcome
+
+TEXT = "Raw,Clean\na,A\nb,\nc,\n"
+
+
+@pytest.fixture
+def path(tmp_path):
+    return text_file(tmp_path, TEXT)
+
+
+def prepare(path, output=None, in_place=False, force=False):
+    table = sheets.open_table(path)
+    column = table.column(["Raw"], "Clean")
+    return (
+        column,
+        list(outcomes_for(column)),
+        sheets.destination(table, output, in_place=in_place, force=force),
+    )
+
+
+def test_the_input_is_untouched_and_no_temporary_file_is_left(path):
+    assert fill(path).name == "data.wrangled.csv"
+    assert path.read_text() == TEXT
+    assert sorted(each.name for each in path.parent.iterdir()) == ["data.csv", "data.wrangled.csv"]
+
+
+def test_later_rounds_are_numbered(path):
+    second = fill(fill(path))
+    assert (second.name, fill(second).name) == ("data.wrangled-2.csv", "data.wrangled-3.csv")
+
+
+def test_an_output_is_replaced_only_while_it_is_as_wrangler_wrote_it(path):
+    output = fill(path)
+    fill(path, str.title)
+    output.write_text(edited := output.read_text().replace(",B,", ",mine,"))
+    with pytest.raises(WranglerError, match="--force"):
+        fill(path)
+    assert output.read_text() == edited
+    assert csv_rows(fill(path, force=True))[2][1] == "B"
+
+
+def test_corrections_stay_protected_after_a_run_in_place(path):
+    output = fill(path)
+    output.write_text(output.read_text().replace(",B,", ",mine,"))
+    fill(output, in_place=True)
+    with pytest.raises(WranglerError, match="--force"):
+        fill(path)
+
+
+def test_answers_typed_in_review_are_protected(path):
+    column, outcomes, destination = prepare(path)
+    outcomes[1] = Outcome("example", "mine")
+    sheets.write(column, outcomes, destination)
+    with pytest.raises(WranglerError, match="--force"):
+        fill(path)
+
+
+@pytest.mark.parametrize("in_place", [False, True])
+def test_a_file_saved_during_the_run_is_left_alone(path, in_place):
+    column, outcomes, destination = prepare(path, in_place=in_place, force=True)
+    destination.path.write_text("saved meanwhile")
+    with pytest.raises(WranglerError, match="during the run"):
+        sheets.write(column, outcomes, destination)
+    assert destination.path.read_text() == "saved meanwhile"
+    assert not list(path.parent.glob("*.tmp"))
+
+
+def test_an_input_saved_during_the_run_is_pointed_out(path):
+    job = prepare(path)
+    path.write_text("Raw\nnew\n")
+    assert sheets.write(*job) == ["data.csv was saved during the run. Run again to take in its changes."]
+
+
+@pytest.mark.parametrize("in_place", [False, True])
+@pytest.mark.parametrize("is_workbook", [False, True])
+def test_review_can_save_again_and_again(path, in_place, is_workbook):
+    if is_workbook:
+        path = workbook(path.parent, [["Raw", "Clean"], ["a", "A"], ["b"], ["c"]])
+    column, outcomes, destination = prepare(path, in_place=in_place)
+    sheets.write(column, outcomes, destination)
+    outcomes[:] = [Outcome("example", "=replaced"), Outcome("example", ""), Outcome("ok", "", confidence=1.0)]
+    sheets.write(column, outcomes, destination)
+    again = column_of(destination.path)
+    assert again.typed == {0: "=replaced", 1: ""}
+    assert not again.layout.new
+
+
+def test_a_failed_write_leaves_the_old_output(path):
+    before = fill(path).read_bytes()
+    column, outcomes, destination = prepare(path)
+    with pytest.raises(ValueError, match="shorter"):
+        sheets.write(column, outcomes[:-1], destination)
+    assert destination.path.read_bytes() == before
+    assert not list(path.parent.glob("*.tmp"))
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("data.csv", "is the input"),
+        (".", "not an ordinary file"),
+        ("no/out.csv", "no folder"),
+        ("a.xlsx", r"\.csv"),
+    ],
+)
+def test_a_wrong_output_is_refused_early(path, name, message):
+    with pytest.raises(UsageError, match=message):
+        prepare(path, path.parent / name, force=True)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX links and permissions")
+def test_links_and_permissions_survive(path):
+    path.chmod(0o600)
+    (link := path.with_name("link.csv")).symlink_to(path)
+    with pytest.raises(UsageError, match="is the input"):
+        prepare(path, link, force=True)
+    assert stat.S_IMODE(fill(path).stat().st_mode) == 0o600
+    fill(link, in_place=True)
+    assert link.is_symlink()
+    assert csv_rows(path)[2][1] == "B"
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
