@@ -94,6 +94,12 @@ def test_awkward_layouts_read_the_same_before_and_after_filling(tmp_path, text, 
         assert list(column_of(each).row_numbers) == rows
 
 
+def test_a_single_column_with_commas_is_not_split(tmp_path):
+    path = text_file(tmp_path, "Raw\n12,5\n7\n")
+    assert "one column" in column_of(path).messages[0]
+    assert csv_rows(fill(path), delimiter=";")[1][:3] == ["12,5", "12,5", "ok"]
+
+
 def test_new_columns_follow_the_widest_row(tmp_path):
     rows = csv_rows(fill(text_file(tmp_path, "Raw,Id\na\nb,2,extra\nc,3\n")))
     assert [row[:4] for row in rows[:3]] == [

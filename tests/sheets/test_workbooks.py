@@ -193,6 +193,12 @@ def test_answers_are_stored_like_the_examples(tmp_path, example, code, answer, s
     assert list(column_of(output).typed) == [0]
 
 
+@pytest.mark.parametrize(("other", "stored"), [("unknown", 12), ("00501", "12")])
+def test_one_text_among_numbers_counts_only_if_it_has_digits(tmp_path, other, stored):
+    path = workbook(tmp_path, [["Raw", "Clean"], ["a", 5], ["b", other], ["c"]])
+    assert values(fill(path, lambda _: "12"), "B")[3] == stored
+
+
 ROWS = HEADER + f"<row>{inline('a')}</row><row/><row>{inline('b')}</row>"
 PREFIXED = sheet_xml(ROWS).replace("<", "<x:").replace("<x:/", "</x:").replace("xmlns", "xmlns:x")
 ODD_SHEETS = {

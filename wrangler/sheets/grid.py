@@ -95,7 +95,7 @@ class Grid(Protocol):
     def unescape(self, text: str) -> str:
         """Undo what a speller did to keep an answer from running as a formula."""
 
-    def speller(self, cells: Cells, examples: Iterable[int]) -> Speller:
+    def speller(self, cells: Cells, examples: Sequence[int]) -> Speller:
         """Store answers in the way that the cells at the positions `examples` are stored."""
 
     def save(self, layout: Layout, entries: Iterable[Entry], file: IO[bytes]) -> list[str]:

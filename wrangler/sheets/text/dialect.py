@@ -88,8 +88,9 @@ def detect(lines: Sequence[str], separator: str | None, usual: str, wanted: Sequ
     def fit(candidate: tuple[Dialect, list[str], list[list[str]]]) -> tuple[float, ...]:
         dialect, header, rows = candidate
         regular = sum(len(row) == len(header) for row in rows) / max(len(rows), 1)
-        is_usual = len(header) <= 1 and dialect.separator == usual
-        return names_found(header, wanted), len(header) > 1, regular, len(header), is_usual
+        # A single column needs a separator for its flags. Semicolons go with decimal commas.
+        spare = 0 if len(header) > 1 else 2 * (dialect.separator == usual) + (dialect.separator == ";")
+        return names_found(header, wanted), len(header) > 1, regular, len(header), spare
 
     return max(candidates, key=fit)[0]
 

@@ -51,6 +51,11 @@ class TextTable:
                 'Close it, and write a quote inside a quoted value as "".',
             ) from None
         self.top = top_rows(values for _, values in self._dialect.records(self._records))
+        if not hint and self._dialect.separator != usual and max(self._widths, default=0) == 1:
+            self.messages.append(
+                f"{label(path)} is read as one column whose values may hold {usual!r}."
+                f" New columns follow a {self._dialect.separator!r}."
+            )
 
     def rows_below(self, header_row: int) -> Sequence[int]:
         """A blank line is no record, except among the values of a single column."""
@@ -77,7 +82,7 @@ class TextTable:
                 texts.append(values[column] if column < len(values) else "")
         return [Cells(found.get(column) or [""] * len(rows)) for column in columns]
 
-    def speller(self, cells: Cells, examples: Iterable[int]) -> Speller:
+    def speller(self, cells: Cells, examples: Sequence[int]) -> Speller:
         keep_signed_digits = any(formulas.is_signed_digits(cells.texts[at]) for at in examples)
 
         def spell(text: str) -> str | None:

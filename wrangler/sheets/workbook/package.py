@@ -37,6 +37,9 @@ def reading(name: str) -> Iterator[None]:
         yield
     except WranglerError:
         raise
+    except OSError as error:
+        cause = f"{name} cannot be unpacked or written: {error.strerror or error}."
+        raise WranglerError(cause, "Check the free space, in the temporary folder too.") from error
     except _DAMAGE as error:
         raise damaged(name, str(error)) from error
 

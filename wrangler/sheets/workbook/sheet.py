@@ -80,11 +80,12 @@ class Sheet:
     def unescape(self, text: str) -> str:
         return text
 
-    def speller(self, cells: Cells, examples: Iterable[int]) -> Speller:
+    def speller(self, cells: Cells, examples: Sequence[int]) -> Speller:
         """Where the examples are numbers or dates, so is each answer that their format can show exactly."""
-        numbers = [cells.numbers.get(at) for at in examples]
-        codes = Counter(number.code for number in numbers if number)
-        if not numbers or None in numbers:
+        codes = Counter(cells.numbers[at].code for at in examples if at in cells.numbers)
+        texts = [cells.texts[at] for at in examples if at not in cells.numbers]
+        # An "unknown" among dates changes nothing, but a 00501 kept as text shows that text is wanted.
+        if len(texts) > codes.total() or any(map(str.isdigit, "".join(texts))):
             return str
         formats = [(code, number_format(code, self._book.is_1904)) for code, _ in codes.most_common()]
 
