@@ -1,7 +1,6 @@
 """A text table that is written back record by record, so that untouched fields keep every byte."""
 
 import codecs
-import io
 import re
 from array import array
 from bisect import bisect_right
@@ -17,6 +16,8 @@ from wrangler.sheets.text import formulas
 from wrangler.sheets.text.dialect import UnclosedQuote, detect, top_rows
 from wrangler.sheets.text.encoding import decode
 
+# str.splitlines also breaks at characters that are ordinary text in a table.
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(\r\n|\r|\n)', re.IGNORECASE)
 
 
@@ -29,7 +30,7 @@ class TextTable:
         self.messages = []
         if self._codec == "cp1252" and not encoding:
             self.messages.append(f"{label(path)} is read as Windows-1252. Use --encoding if that is wrong.")
-        lines = io.StringIO(text, newline="").readlines()
+        lines = _LINE.findall(text)
         hint = _SEPARATOR_LINE.match(text)
         if hint:
             self._preamble += lines.pop(0)
