@@ -1,1 +1,19 @@
 """Fill a column from a few examples, and know which cells to trust."""
+
+from typing import TYPE_CHECKING
+
+from wrangler.errors import UsageError, WranglerError
+
+if TYPE_CHECKING:
+    from wrangler.api import estimate, preview, transform
+
+__all__ = ["UsageError", "WranglerError", "estimate", "preview", "transform"]
+
+
+def __getattr__(name: str) -> object:
+    """The API loads at first use, so that the command starts without pandas."""
+    if name not in __all__:
+        raise AttributeError(f"module 'wrangler' has no attribute {name!r}")
+    from wrangler import api
+
+    return getattr(api, name)

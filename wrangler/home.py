@@ -1,9 +1,14 @@
 """Where Wrangler keeps its state: the platform's user folders, or all under WRANGLER_HOME."""
 
 import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
+
+from wrangler.errors import WranglerError
 
 
 def config_folder() -> Path:
@@ -21,10 +26,26 @@ def cache_folder() -> Path:
     return _private(_folder(platformdirs.user_cache_path("wrangler")))
 
 
+@contextmanager
+def replace_file(path: Path) -> Iterator[Path]:
+    """Yield a path to write, which then takes the place of `path`: no reader sees half a file."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".draft-") as folder:
+        draft = Path(folder, path.name)
+        draft.touch(mode=0o600)
+        yield draft
+        draft.replace(path)
+
+
 def _folder(usual: Path) -> Path:
     return Path(os.environ.get("WRANGLER_HOME") or usual).expanduser()
 
 
 def _private(folder: Path) -> Path:
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise WranglerError(
+            f"Cannot use the folder {folder}: {error.strerror}.",
+            "Set WRANGLER_HOME to a folder that you can write to.",
+        ) from error
     return folder

@@ -30,6 +30,8 @@ class Outcome(NamedTuple):
     route: str | None = None
     shots: int | None = None
     cost: float = 0.0
+    guess: str | None = None
+    """The best answer that a rejected row had."""
 
 
 class SolvedTask(NamedTuple):
@@ -40,4 +42,13 @@ class SolvedTask(NamedTuple):
     """Tasks that are alike share a group, and a group is never split between fitting and testing."""
     examples: tuple[Example, ...]
     rows: tuple[Example, ...]
+    instruction: str | None = None
+
+
+class Task(NamedTuple):
+    """A column to fill: the user's examples, and each other distinct input with its number of rows."""
+
+    examples: tuple[Example, ...]
+    inputs: list[Input]
+    counts: list[int]
     instruction: str | None = None

@@ -7,20 +7,22 @@ from pathlib import Path
 from wrangler import journal, shots
 from wrangler.assessor.records import Record, append_records, read_records
 from wrangler.lms.budget import Budget
-from wrangler.lms.model import LanguageModel, Prompt, Question
+from wrangler.lms.model import LanguageModel, Prompt, Question, Quote, quote_all
 from wrangler.task import SolvedTask
 
 _TASKS_PER_STEP = 16
 
 
-def questions(task: SolvedTask) -> list[tuple[Question, str]]:
+def _questions(task: SolvedTask, trial: bool) -> list[tuple[Question, str]]:
     """What a job would ask: the trial on the examples, then the rows. Each comes with its right answer."""
     prompt = Prompt(task.examples, task.instruction)
-    return shots.trial(*prompt) + [(Question(prompt, row.input), row.output) for row in task.rows]
+    return shots.trial(*prompt) * trial + [(Question(prompt, row.input), row.output) for row in task.rows]
 
 
-def run(model: LanguageModel, tasks: Sequence[SolvedTask], budget: Budget) -> list[Record]:
-    asked = [(task, question, target) for task in tasks for question, target in questions(task)]
+def run(
+    model: LanguageModel, tasks: Sequence[SolvedTask], budget: Budget, *, trial: bool = True
+) -> list[Record]:
+    asked = [(task, question, target) for task in tasks for question, target in _questions(task, trial)]
     answers = dict(journal.ask(model, [question for _, question, _ in asked], budget))
     return [
         Record(
@@ -42,6 +44,10 @@ def run(model: LanguageModel, tasks: Sequence[SolvedTask], budget: Budget) -> li
     ]
 
 
+def quote(model: LanguageModel, tasks: Sequence[SolvedTask], *, trial: bool = True) -> Quote:
+    return quote_all(model, [question for task in tasks for question, _ in _questions(task, trial)])
+
+
 def remaining(model: LanguageModel, tasks: Sequence[SolvedTask], path: Path) -> list[SolvedTask]:
     """The tasks that the file lacks for this model and its template."""
     records = read_records(path) if path.exists() else []
@@ -52,11 +58,10 @@ def remaining(model: LanguageModel, tasks: Sequence[SolvedTask], path: Path) -> 
 
 
 def collect(model: LanguageModel, tasks: Sequence[SolvedTask], path: Path, budget: Budget) -> Iterator[int]:
-    """Append records to `path` a few tasks at a time, and yield how many tasks each step finished."""
+    """Append records to `path` a few tasks at a time, and yield how many tasks are done."""
     for start in range(0, len(tasks), _TASKS_PER_STEP):
-        step = tasks[start : start + _TASKS_PER_STEP]
-        append_records(path, run(model, step, budget))
-        yield len(step)
+        yield start
+        append_records(path, run(model, tasks[start : start + _TASKS_PER_STEP], budget))
 
 
 def _probability(logprob: float | None) -> float | None:

@@ -72,14 +72,19 @@ def read_tasks(path: Path, rows: int) -> list[SolvedTask]:
     return [task for task in _read_lines(path, "task", task) if task.rows]
 
 
+def read_columns(path: Path) -> dict[str, list[Example]]:
+    """Every row of each task, by its name."""
+    return dict(_read_lines(path, "task", lambda line: (line["id"], list(map(_example, line["rows"])))))
+
+
 def _record(line: dict[str, Any]) -> Record:
     if line.get("version", VERSION) > VERSION:
         raise ValueError("a newer Wrangler wrote it")
     if not isinstance(line["correct"], bool):
         raise ValueError("`correct` is neither true nor false")
     fields = {name: line[name] for name in Record._fields if name in line}
-    return Record(
-        **fields | {"examples": tuple(map(_example, line["examples"])), "input": _cells(line["input"])}
+    return Record(**fields)._replace(
+        examples=tuple(map(_example, line["examples"])), input=_cells(line["input"])
     )
 
 

@@ -8,6 +8,7 @@ from wrangler.drills import vocabulary as words
 from wrangler.drills.recipe import Family, Pair, Recipe, digits, mix, one_of
 
 Fields = dict[str, str]
+_CASES: list[Callable[[str], str]] = [str, str.upper, str.lower]
 _NAMES = [
     "{given} {family}",
     "{family}, {given}",
@@ -57,7 +58,7 @@ def _contacts(rng: Random) -> Callable[[], Fields]:
 def _rewrite(rng: Random, inputs: list[str], outputs: dict[str, str], cases: bool = False) -> Recipe:
     """Show a contact through one of `inputs`, where a tab parts the cells, and ask for one of `outputs`."""
     contact, form = _contacts(rng), mix(rng, inputs)
-    case = mix(rng, [str, str.upper, str.lower] if cases else [str])
+    case = mix(rng, _CASES if cases else _CASES[:1])
     what, output = rng.choice(list(outputs.items()))
 
     def row() -> Pair:

@@ -115,7 +115,8 @@ def abbreviated(rng: Random) -> Recipe:
 def arithmetic(rng: Random) -> Recipe:
     top = rng.choice([12, 100, 2000])
     operations: dict[str, Callable[[int, int], int]] = {"sum": int.__add__, "difference": int.__sub__}
-    name, operation = rng.choice([*operations.items(), ("product", int.__mul__), ("larger", max)])
+    operations |= {"product": int.__mul__, "larger": max}
+    name, operation = rng.choice(list(operations.items()))
 
     def row() -> Pair:
         left, right = rng.randrange(1, top), rng.randrange(1, top)

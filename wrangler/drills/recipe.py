@@ -15,7 +15,7 @@ class Recipe(NamedTuple):
 
 
 Family = Callable[[Random], Recipe]
-"""Settles a task's formats at random. Each family is one group: all its drills fall on one side of a split."""
+"""Settles a task's formats at random. A family is one group: its drills fall on one side of a split."""
 
 
 def mix(rng: Random, options: Sequence[T]) -> Callable[[], T]:

@@ -33,7 +33,7 @@ def word_pick(rng: Random) -> Recipe:
         first_word=lambda words: words[0],
         last_word=lambda words: words[-1],
         second_word=lambda words: words[1],
-        longest_word=lambda words: max(words, key=len),
+        longest_word=lambda words: sorted(words, key=len, reverse=True)[0],
         first_three_letters=lambda words: words[0][:3],
     )
 
@@ -66,7 +66,11 @@ def tidy(rng: Random) -> Recipe:
 
 
 def bracketed(rng: Random) -> Recipe:
-    phrase, marks, absent = _phrases(rng), mix(rng, ["()", "[]", '""']), rng.choice([0, 0.25])
+    phrase, marks, absent = (
+        _phrases(rng),
+        mix(rng, [("(", ")"), ("[", "]"), ('"', '"')]),
+        rng.choice([0, 0.25]),
+    )
     inside = rng.random() < 0.5
 
     def row() -> Pair:

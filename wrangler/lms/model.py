@@ -1,6 +1,7 @@
 """The one protocol that every language model follows."""
 
-from collections.abc import Generator, Sequence
+from collections import defaultdict
+from collections.abc import Generator, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from wrangler.lms.budget import Budget
@@ -44,9 +45,26 @@ class Quote(NamedTuple):
     most_dollars: float | None = 0.0
     """An upper bound on `dollars`."""
 
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def times(self, factor: float) -> "Quote":
+        dollars, most = (
+            None if sum_ is None else sum_ * factor for sum_ in (self.dollars, self.most_dollars)
+        )
+        tokens = round(self.input_tokens * factor), round(self.output_tokens * factor)
+        return Quote(*tokens, self.seconds * factor, dollars, most)
+
+
+def total(quotes: Iterable[Quote]) -> Quote:
+    """One unknown price makes the sum unknown."""
+    columns = zip(Quote(0, 0, 0.0), *quotes, strict=True)
+    return Quote._make(None if None in column else sum(column) for column in columns)
+
 
 class LanguageModel(Protocol):
-    """Only `ask` may load, download or send anything, or import a heavy library."""
+    """Only `ask` may load or download a model, or send a cell."""
 
     @property
     def name(self) -> str:
@@ -72,6 +90,9 @@ class LanguageModel(Protocol):
     def download_bytes(self) -> int | None:
         """What the first call must download; None where it must and the size is unknown."""
 
+    def check(self) -> None:
+        """Raise WranglerError unless the model is within reach. May use the network, but sends no cell."""
+
     def quote(self, prompt: Prompt, inputs: Sequence[Input]) -> Quote:
         """Estimate the cost of asking for all of `inputs` under one prompt."""
 
@@ -81,3 +102,10 @@ class LanguageModel(Protocol):
         Raises WranglerError when no further question can succeed, or BudgetSpent at the cap, in both
         cases after yielding every answer that was paid for.
         """
+
+
+def quote_all(model: LanguageModel, questions: Iterable[Question]) -> Quote:
+    groups: defaultdict[Prompt, list[Input]] = defaultdict(list)
+    for question in questions:
+        groups[question.prompt].append(question.input)
+    return total(model.quote(prompt, inputs) for prompt, inputs in groups.items())

@@ -1,6 +1,7 @@
 """Where a model's files are, and what fetching them takes."""
 
 import json
+from math import prod
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,15 +47,14 @@ def weights(folder: Path) -> list[Path]:
 
 
 def count_parameters(folder: Path) -> float | None:
-    from math import prod
-
     from safetensors import SafetensorError, safe_open
 
     try:
-        files = [safe_open(path, "numpy") for path in weights(folder)]  # type: ignore[no-untyped-call]
+        files = [safe_open(path, "numpy") for path in weights(folder)]
     except SafetensorError as error:
         raise _unavailable(str(folder), f"its weights are damaged ({error})") from error
-    return sum(prod(file.get_slice(key).get_shape()) for file in files for key in file.keys()) or None  # noqa: SIM118
+    shapes = [file.get_slice(key).get_shape() for file in files for key in file.keys()]  # noqa: SIM118
+    return float(sum(map(prod, shapes))) or None
 
 
 def ask_size(location: str) -> int:

@@ -61,7 +61,7 @@ def _generate(network: Any, batch: list[Row], ends: Callable[[int], bool]) -> No
         [[-1] * (width - len(row.prompt)) + row.prompt for row in batch], device=network.device
     )
     # A checkpoint's own settings, such as a repetition penalty, would change the answers.
-    network.generation_config = GenerationConfig(do_sample=False, pad_token_id=0)  # type: ignore[no-untyped-call]
+    network.generation_config = GenerationConfig(do_sample=False, pad_token_id=0)
     network.generate(
         tokens.clamp(min=0),
         attention_mask=(tokens >= 0).long(),

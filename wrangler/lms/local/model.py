@@ -1,15 +1,18 @@
 """A Hugging Face causal model, by name or folder."""
 
 import platform
+import time
 from collections.abc import Generator, Sequence
 from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING
 
 from wrangler.errors import WranglerError
 from wrangler.lms.budget import Budget
-from wrangler.lms.local import checkpoint, template
+from wrangler.lms.hosted.tokens import vocabulary_of
+from wrangler.lms.local import checkpoint, pace, template
 from wrangler.lms.model import Answer, Prompt, Question, Quote
 from wrangler.task import Input
 
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
 _DEFAULTS = ("hf:HuggingFaceTB/SmolLM2-360M-Instruct", "hf:HuggingFaceTB/SmolLM3-3B")
 _USABLE_MEMORY = 0.6
 _GUESSED_PARAMETERS = 3e9
+_SAMPLE = 500
 
 
 def installed() -> bool:
@@ -70,13 +74,37 @@ class LocalModel:
     def download_bytes(self) -> int | None:
         return 0 if self._folder else self._known and self._known.bytes
 
+    def size_on_hub(self) -> int:
+        """Like `download_bytes`, but it may use the network."""
+        return self.download_bytes or checkpoint.ask_size(self.location)
+
+    def check(self) -> None:
+        if not self._folder:
+            checkpoint.ask_size(self.location)
+
     def quote(self, prompt: Prompt, inputs: Sequence[Input]) -> Quote:
-        read = len(template.opening(prompt)) // 3 + sum(len(template.row(cells)) for cells in inputs) // 3
-        return Quote(read, 0, read * 2 * (self.parameters or _GUESSED_PARAMETERS) / 150e9)
+        count = vocabulary_of(self.location).count
+        sample = inputs[:: len(inputs) // _SAMPLE + 1]
+        per_row = fmean(count(template.row(cells)) for cells in sample) if sample else 0
+        answers = [count(template.answer(example.output)) for example in prompt.examples]
+        read = count(template.opening(prompt)) + per_row * len(inputs)
+        written = (fmean(answers) if answers else per_row) * len(inputs)
+        return Quote(round(read), round(written), pace.seconds(self._size, read + written))
 
     def ask(self, questions: Sequence[Question], budget: Budget) -> Generator[tuple[int, Answer], None, None]:
-        self._folder = self._folder or checkpoint.download(self.location)
-        yield from _load(self._folder, self.identity).ask(questions)
+        if not self._folder:
+            self._folder = checkpoint.download(self.location)
+            vars(self).pop("parameters", None)
+        runner = _load(self._folder, self.identity)
+        start, tokens = time.perf_counter(), 0
+        for position, answer in runner.ask(questions):
+            tokens += answer.tokens
+            yield position, answer
+        pace.note(self._size, tokens, time.perf_counter() - start)
+
+    @property
+    def _size(self) -> float:
+        return self.parameters or _GUESSED_PARAMETERS
 
 
 @cache

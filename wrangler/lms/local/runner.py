@@ -19,8 +19,8 @@ MAX_TOKENS = 4096
 
 class Runner:
     def __init__(self, folder: Path) -> None:
-        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
         config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
         self.decode = decode_shared if can_share(config) else decode_padded
         self.network = load_network(folder, pack=can_share(config))

@@ -171,7 +171,8 @@ def _predict(
 ) -> Iterator[tuple[int, float]]:
     """One pass over the fresh tokens; predicts the token after each row's last and after each guess."""
     width = max(map(max, slots.values())) + 1
-    masks, tokens, positions, new_slots, wanted = [], [], [], [], []
+    masks, tokens, positions, new_slots = [], [], [], []
+    wanted: list[int] = []
     for row, own in slots.items():
         position_in_row = np.full(width, len(own))
         position_in_row[own] = np.arange(len(own))

@@ -1,0 +1,135 @@
+import json
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pytest
+from columns import SMALL_MODEL
+
+from wrangler.assessor import metrics, paper, store
+from wrangler.assessor.batches import batches
+from wrangler.assessor.evaluation import folds, without
+from wrangler.assessor.features import derivation
+from wrangler.assessor.judge import Assessor
+from wrangler.assessor.records import append_records, read_records
+from wrangler.assessor.training import group_number, place
+from wrangler.drills import FAMILIES, drills
+from wrangler.lms.local import template
+from wrangler.rules import EVIDENCE
+
+SHIPPED = store.MODELS / "drills.jsonl.gz"
+
+
+@pytest.fixture(scope="module")
+def records():
+    """Real records of the smallest model, from two laps of the drills."""
+    names = {task.name for task in islice(drills(), len(FAMILIES))}
+    return [
+        record for record in read_records(SHIPPED) if record.system == SMALL_MODEL and record.task in names
+    ]
+
+
+def test_drills_are_seeded_and_visit_every_family():
+    lap = list(islice(drills(3), len(FAMILIES)))
+    assert lap == list(islice(drills(3), len(FAMILIES))) != list(islice(drills(4), len(FAMILIES)))
+    assert {task.group for task in lap} == set(FAMILIES)
+    for task in lap:
+        inputs = [pair.input for pair in task.examples + task.rows]
+        assert task.rows and len(set(inputs)) == len(inputs) and (task.examples or task.instruction)
+
+
+def test_the_shipped_data_matches_the_code():
+    shipped = read_records(SHIPPED)
+    targets = {
+        (t.name, pair.input): pair.output
+        for t in islice(drills(), 10 * len(FAMILIES))
+        for pair in t.examples + t.rows
+    }
+    assert {record.template for record in shipped} == {template.VERSION}
+    assert {len(record.examples) for record in shipped} >= {0, 1, 2, 3, 5, 10}
+    assert all(targets[record.task, record.input] == record.target for record in shipped)
+    assert store.read_training().rules.names == tuple(EVIDENCE)
+
+
+def test_a_derivation_tells_copying_from_computing():
+    copied, computed = derivation("Lee, Ann (07)", "ANN Lee 7"), derivation("3.5 km", "3500 metres")
+    assert (copied.copied, copied.recased, copied.new_digits) == (1, 1, 0)
+    assert (computed.copied, computed.new_digits, computed.new_letters) == (0, 4, 6)
+
+
+def test_metrics_on_a_worked_case():
+    chances, right = np.float32([0.25, 0.25, 0.75, 0.75]), np.array([False, True, True, True])
+    assert metrics.score(chances, right) == pytest.approx((5 / 6, 0.1875, 0.0625, 0.125, 0.25))
+    assert metrics.rejects(chances, right, 0.5) == pytest.approx((0.5, 0.5, 1, 1 / 3))
+    assert paper.TEXT_FEATURES == 54
+
+
+def test_a_group_is_never_on_both_sides_of_a_split():
+    groups = [f"g{n % 13}" for n in range(100)]
+    assert len(set(zip(groups, folds(groups), strict=True))) == 13
+    training, group = store.read_training(), next(iter(FAMILIES))
+    for before, after in zip(training[:3], without(training, {group})[:3], strict=True):
+        assert group_number(group) in before.groups and group_number(group) not in after.groups
+
+
+def test_a_model_left_out_of_training_is_placed_near_its_ability(records):
+    training = store.read_training()
+    (known,) = [system for system in training.systems if system.name == SMALL_MODEL]
+    assessor = Assessor(without(training, set(), SMALL_MODEL))
+    assert place(assessor, batches(records)) == pytest.approx(known.ability, abs=0.7)
+    assert assessor.prior(1e12) < max(system.ability for system in training.systems)
+
+
+def test_train_learns_a_new_model_and_forgets_it(wrangle, records):
+    append_records(Path("mine.jsonl"), [record._replace(system="mine") for record in records[:60]])
+    assert "mine" in wrangle("train", "mine.jsonl").out
+    assert "mine" not in wrangle("train", "--forget").out
+
+
+def test_evaluate_scores_ours_beside_the_papers_and_draws(wrangle, records):
+    append_records(Path("records.jsonl.gz"), records)
+    report = json.loads(wrangle("evaluate", "records.jsonl.gz", "--plots", "plots", "--json").out)
+    auroc = {row["predictor"]: row["auroc"] for row in report["scores"] if row["system"] == "all"}
+    assert auroc["paper's, split by group"] < auroc["ours, split by group"] < auroc["our check"]
+    assert len(report["ablation"]) == 5 and report["rejects"][0]["threshold"] == 0.01
+    assert sorted(path.name for path in Path("plots").iterdir()) == ["cost-accuracy.png", "reliability.png"]
+
+
+def test_collect_records_a_real_model_and_resumes(wrangle):
+    assert "2 tasks" in wrangle("collect", SMALL_MODEL, "r.jsonl.gz", "--drills", "2", "--yes").out
+    assert "1 task " in wrangle("collect", SMALL_MODEL, "r.jsonl.gz", "--drills", "3", "--yes").out
+    found = read_records(Path("r.jsonl.gz"))
+    assert len({(record.task, record.input) for record in found}) == len(found) >= 12
+    assert all(record.correct == (record.output == record.target) for record in found)
+
+
+def test_calibrate_places_a_model(wrangle):
+    (before,) = json.loads(wrangle("models", "--models", SMALL_MODEL, "--json").out)["models"]
+    ran = wrangle("calibrate", SMALL_MODEL, "--yes")
+    (after,) = json.loads(wrangle("models", "--models", SMALL_MODEL, "--json").out)["models"]
+    assert "150 generated rows" in ran.err and after["calibration"] == "calibrated"
+    assert after["ability"] == pytest.approx(before["ability"], abs=1)
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("{", "record 1"),
+        ('{"task": "t"}', "lacks 'correct'"),
+        ('{"version": 9}', "newer Wrangler"),
+        ("[]", "record 1"),
+    ],
+)
+def test_a_bad_record_is_named(wrangle, line, words):
+    Path("bad.jsonl").write_text(line)
+    ran = wrangle("train", "bad.jsonl")
+    assert ran.code == 1 and words in ran.err
+
+
+def test_a_damaged_cache_is_fitted_again(home):
+    store._fitted.cache_clear()
+    systems = store.load_assessor().systems
+    (cached,) = home.glob("assessor-*.joblib")
+    cached.write_bytes(b"damaged")
+    store._fitted.cache_clear()
+    assert store.load_assessor().systems == systems and cached.stat().st_size > 1000

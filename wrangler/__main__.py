@@ -1,0 +1,3 @@
+from wrangler.cli import main
+
+main()

@@ -1,0 +1,132 @@
+"""A table of features and outcomes, and the calibrated classifier that is fitted on one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wrangler.assessor.features import Features, Numbers, matrix, numbers
+
+_FOLDS = 5
+_FEWEST_TO_CALIBRATE = 200
+
+
+@dataclass(frozen=True)
+class Table:
+    """One row for each answer that was scored. Numbers only, so it can be shipped."""
+
+    names: tuple[str, ...]
+    values: Numbers
+    right: NDArray[np.bool_]
+    groups: NDArray[np.uint32]
+    weights: Numbers
+    unseen: Numbers
+    """Log-odds from a fit that never saw the row's group. NaN where the row is not to calibrate on."""
+
+    def select(self, rows: NDArray[np.bool_]) -> "Table":
+        return Table(
+            self.names,
+            self.values[rows],
+            self.right[rows],
+            self.groups[rows],
+            self.weights[rows],
+            self.unseen[rows],
+        )
+
+    def column(self, name: str) -> Numbers:
+        return self.values[:, self.names.index(name)]
+
+    def features(self) -> Features:
+        return dict(zip(self.names, self.values.T, strict=True))
+
+
+def stack(tables: Sequence[Table]) -> Table:
+    """All the rows, under all the names."""
+    names = tuple(dict.fromkeys(name for table in tables for name in table.names))
+    return Table(
+        names,
+        np.concatenate([matrix(table.features(), names, len(table.right)) for table in tables]),
+        *(
+            np.concatenate([getattr(table, part) for table in tables])
+            for part in ("right", "groups", "weights", "unseen")
+        ),
+    )
+
+
+def sigmoid(odds: Numbers) -> Numbers:
+    return numbers(1 / (1 + np.exp(-np.clip(odds, -30, 30))))
+
+
+class Learner:
+    """Shallow boosted trees, held to the directions that are known, and calibrated on unseen groups."""
+
+    def __init__(self, table: Table, directions: Mapping[str, int]) -> None:
+        from sklearn.ensemble import HistGradientBoostingClassifier
+
+        self.names = [name for name in table.names if not np.isnan(table.column(name)).all()]
+        self._trees: Any = HistGradientBoostingClassifier(
+            learning_rate=0.07,
+            max_iter=140,
+            max_leaf_nodes=12,
+            min_samples_leaf=40,
+            l2_regularization=5.0,
+            max_features=0.25,
+            max_bins=63,
+            monotonic_cst=[directions.get(name, 0) for name in self.names],
+            early_stopping=False,
+            random_state=0,
+        )
+        with _one_thread():
+            values = matrix(table.features(), self.names, len(table.right))
+            self._trees.fit(values, table.right, sample_weight=table.weights)
+        self.slope, self.shift = _platt(table)
+
+    def log_odds(self, features: Features, rows: int) -> Numbers:
+        if not rows:
+            return numbers([])
+        values = matrix(features, self.names, rows)
+        # Rows of a column often look the same in every feature, and each look is predicted once.
+        mixer = np.random.default_rng(0).integers(1, 2**63, len(self.names), dtype=np.uint64)
+        keys = np.einsum("rc,c->r", values.view(np.uint32), mixer)
+        _, firsts, copies = np.unique(keys, return_index=True, return_inverse=True)
+        with _one_thread():
+            odds = self._trees.decision_function(values[firsts])
+        return numbers(self.slope * odds + self.shift)[copies]
+
+
+def cross_predict(table: Table, directions: Mapping[str, int]) -> Numbers:
+    """Each row's uncalibrated log-odds from a fit without its group."""
+    plain = replace(table, unseen=np.full_like(table.unseen, np.nan))
+    folds = np.unique(table.groups, return_inverse=True)[1] % _FOLDS
+    odds = np.zeros(len(folds), np.float32)
+    for fold in np.unique(folds):
+        tested = plain.select(folds == fold)
+        odds[folds == fold] = Learner(plain.select(folds != fold), directions).log_odds(
+            tested.features(), len(tested.right)
+        )
+    return odds
+
+
+def _one_thread() -> Any:
+    """Trees this small gain little from threads, and on a busy machine lose much by waiting for them."""
+    return _thread_pools().limit(limits=1, user_api="openmp")
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def _platt(table: Table) -> tuple[float, float]:
+    from sklearn.linear_model import LogisticRegression
+
+    rows = table.select(~np.isnan(table.unseen))
+    if len(rows.right) < _FEWEST_TO_CALIBRATE or len(set(rows.right)) < 2:
+        return 1.0, 0.0
+    line = LogisticRegression(C=100).fit(rows.unseen[:, None], rows.right, sample_weight=rows.weights)
+    return float(line.coef_[0, 0]), float(line.intercept_[0])

@@ -1,0 +1,26 @@
+"""`wrangle preview`"""
+
+from typing import Annotated
+
+import typer
+
+from wrangler.cli.options import JobOptions, Json, job_command
+
+
+@job_command
+def preview(
+    options: JobOptions,
+    rows: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Rows to show; of more, the least likely.")
+    ] = 60,
+    json: Json = False,
+) -> None:
+    """Show each row's predicted success and route. Calls no model.
+
+    Example: wrangle preview orders.xlsx --from Raw --to UTC
+    """
+    from wrangler.cli import opening
+    from wrangler.cli.reports import forecast
+
+    column, job = opening.open_job(options, opening.open_table(options))
+    forecast.show(job, opening.plan_job(options, column, job), rows, json)

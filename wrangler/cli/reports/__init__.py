@@ -1,0 +1,1 @@
+"""What the job commands print, as tables or as JSON."""

@@ -1,0 +1,54 @@
+"""`wrangle train`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Records = Annotated[
+    list[Path] | None, typer.Argument(metavar="[RECORDS]...", help="Files of evaluation records.")
+]
+
+
+def train(
+    files: Records = None,
+    forget: Annotated[bool, typer.Option("--forget", help="Drop the records that you added before.")] = False,
+    export: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.npz", help="Build features from these records alone, as for models/."),
+    ] = None,
+) -> None:
+    """Refit the assessor, adding your records to the shipped ones.
+
+    Example: wrangle train records.jsonl.gz
+    """
+    from wrangler import display
+    from wrangler.assessor import store, training
+    from wrangler.assessor.batches import batches
+    from wrangler.assessor.records import read_records
+    from wrangler.cli.terminal import messages, results, table, tell
+    from wrangler.errors import UsageError
+
+    records = training.current([record for path in files or [] for record in read_records(path)])
+    if (files or export) and not records:
+        raise UsageError("There are no records to learn from.", "Make some with `wrangle collect`.")
+    with messages.status("Fitting"):
+        if export:
+            built = training.build(batches(records))
+            store.write_training(built, export)
+            systems = built.systems
+        else:
+            if forget:
+                tell(f"Dropped {display.plural(store.forget_records(), 'file')} of your records.")
+            if records:
+                store.keep_records(records)
+            systems = store.load_assessor().systems
+    tell(
+        f"Wrote {export}."
+        if export
+        else f"The assessor is fitted, with {display.plural(len(records), 'new record')}.",
+        to=results,
+    )
+    results.print(
+        table("", ["Model", ">Ability"], [(system.name, f"{system.ability:+.2f}") for system in systems])
+    )

@@ -1,0 +1,27 @@
+"""How fast this machine runs models, as learned from its last long call."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from wrangler.home import cache_folder
+
+# Parameters × tokens a second, on two cores without bfloat16. Most machines are faster.
+_UNTIL_MEASURED = 7e10
+# A short call is mostly waiting for weights, and would make a long one look slow.
+_FEWEST_TOKENS = 500
+
+
+def seconds(parameters: float, tokens: float) -> float:
+    with suppress(OSError, ValueError, ZeroDivisionError):
+        return parameters * tokens / float(_path().read_text())
+    return parameters * tokens / _UNTIL_MEASURED
+
+
+def note(parameters: float, tokens: int, taken: float) -> None:
+    if tokens >= _FEWEST_TOKENS:
+        with suppress(OSError):
+            _path().write_text(f"{parameters * tokens / taken:.3g}")
+
+
+def _path() -> Path:
+    return cache_folder() / "pace-v1"
