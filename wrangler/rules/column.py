@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 
 from wrangler.rules.shapes import spread, varied
 from wrangler.task import Input
@@ -42,12 +43,13 @@ class Column:
             tuple(re.sub(r"\b(\w)", r"\1\1", cell) for cell in row),
         ]
 
-    def find(self, index: int, pattern: str) -> list[str]:
-        """Return every match of a pattern in one whole input column, whose cells are lines."""
+    def find(self, index: int, pattern: str, limit: int = 100_000) -> list[str]:
+        """Return a pattern's first matches (its last group, if any) in a whole input column, a cell a line."""
         if index not in self._texts:
             self._texts[index] = "\n".join(
                 [row[index] for rows in (self.examples, self.inputs) for row in rows]
             )
         if (index, pattern) not in self._found:
-            self._found[index, pattern] = re.findall(pattern, self._texts[index], re.MULTILINE)
+            matches = islice(re.finditer(pattern, self._texts[index], re.MULTILINE), limit)
+            self._found[index, pattern] = [match[match.lastindex or 0] for match in matches]
         return self._found[index, pattern]

@@ -23,6 +23,9 @@ KINDS = ("constant", "text", "date", "number", "table", "calendar arithmetic", "
 LENGTH = "length"
 """The anchor of a term that counts characters."""
 
+DAY_MONTH_ORDER = "order "
+"""How the shared choice of an order of day and month starts."""
+
 
 class Risk(NamedTuple):
     """A way that reading a row can go wrong, with its level on a row: 0 none, 1 some, 2 high."""

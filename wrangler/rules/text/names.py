@@ -103,8 +103,8 @@ def name_parts(source: Term[str], texts: Sequence[str]) -> Iterator[Term[str]]:
     if not all(_NAME.fullmatch(text) and text.count(" ") < 8 for text in texts) or " " not in "".join(texts):
         return
     capitalised = all(text[0].isupper() and not text.split()[-1].islower() for text in texts)
-    name = source.then(parse_name, "{}", 1.5, anchors=[r"\S+", ","]).sharing(
-        "name", 0.5 if capitalised else 3
+    name = source.then(parse_name, "{}", 0.5, anchors=[r"\S+", ","]).sharing(
+        "name", 1.5 if capitalised else 4
     )
     for field, words, bits in _PARTS:
         yield name.then(attrgetter(field), f"the {words} in {{}}", bits)

@@ -1,5 +1,6 @@
 """Offers of text: whole values, tokens and slices of the input, in whichever case fits."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from operator import itemgetter
@@ -18,19 +19,36 @@ BLANK_BITS = 1.0
 
 
 class TextOffers:
-    def __init__(
-        self, rows: Sequence[Input], outputs: Sequence[str], known: Iterable[Term[str]] = ()
-    ) -> None:
-        """`known` are further whole values, such as those found in tables."""
+    def __init__(self, rows: Sequence[Input], outputs: Sequence[str]) -> None:
         self.rows, self.outputs = rows, outputs
         self.folded = [fold(output) for output in outputs]
         self.wholes: dict[tuple[str, ...], list[Cut]] = {}
         self.slicers: list[Slicer] = []
-        for term in known:
-            self._keep(term)
+        self.tokens: list[Cut] = []
         for index, cell in enumerate(cells(len(rows[0]))):
             self._keep(Term(itemgetter(index), f"{cell.words} with its spaces", cell.bits + 2))
             self._explore(cell)
+        self.tokens.sort(key=lambda cut: cut.bits)
+        self.folded_wholes: dict[tuple[str, ...], list[str]] = {}
+        self._known: set[tuple[str, float]] = set()
+
+    def parts(self, form: str, limit: int) -> list[Term[str]]:
+        """Return the cheapest distinct tokens of a form, for other families to read."""
+        found: dict[tuple[str, ...], Cut] = {}
+        whole = [tuple(row[index].strip() for row in self.rows) for index in range(len(self.rows[0]))]
+        for cut in self.tokens:
+            if cut.texts not in whole and all(
+                len(text) < 80 and re.fullmatch(form, text) for text in cut.texts
+            ):
+                found.setdefault(cut.texts, cut)
+        return [cut.terms()[0] for cut in list(found.values())[:limit]]
+
+    def learn_of(self, terms: Iterable[Term[str]]) -> None:
+        """Offer further whole values too, such as those found in tables. Call this before each search."""
+        fresh = [term for term in terms if (term.words, term.price) not in self._known]
+        for term in fresh:
+            self._known.add((term.words, term.price))
+            self._keep(term)
         for cuts in self.wholes.values():
             cuts.sort(key=lambda cut: cut.bits)
         self.folded_wholes = {texts: [fold(text) for text in texts] for texts in self.wholes}
@@ -57,6 +75,7 @@ class TextOffers:
             for part in name_parts(source, texts):
                 self._keep(part)
             parts = self._cut(source, texts)
+            self.tokens += parts
             self._rewrite(source, texts, SLICED_REWRITES)
             for part_cut in self._narrowed(parts, texts):
                 narrow = part_cut.terms()[0].then(str, "{}", 1)
@@ -170,6 +189,8 @@ def _end_of(texts: tuple[str, ...], cuts: list[Cut], size: int) -> Cut:
     """Return the first `size` characters of some texts, or the last if `size` is negative."""
     part = slice(size) if size > 0 else slice(size, None)
     bits = 2 if size == 1 else 4.5 if size > 0 else 5
+    # The start of several words is more likely meant as the start of the first.
+    bits += 1.5 * (size > 0 and " " in texts[0])
     words = "the initial" if size == 1 else f"the {'first' if size > 0 else 'last'} {abs(size)} characters"
 
     def terms() -> list[Term[str]]:

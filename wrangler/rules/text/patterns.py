@@ -152,7 +152,12 @@ def _lookalikes(outputs: Sequence[str]) -> Iterator[Pattern]:
             same = exact and len(set(map(len, column))) == 1 and _class_of(column[0][0]) != LOWER
             parts.append(_class_of(column[0][0]) + (f"{{{len(column[0])}}}" if same else "+"))
         regex = rf"(?<![^\W_]){''.join(parts)}(?![^\W_])"
-        yield Pattern(regex, f"text like {quoted(written[0])}", 5.5 - 0.3 * min(len(parts), 5), depth=2)
+        yield Pattern(
+            regex,
+            f"text like {quoted(written[0])}",
+            5.5 - 0.3 * min(len(parts), 5) + 4 / len(written) ** 2,
+            depth=2,
+        )
 
 
 def _class_of(character: str) -> str:

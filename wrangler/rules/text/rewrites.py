@@ -200,8 +200,9 @@ def _edits(texts: Sequence[str], outputs: Sequence[str]) -> Iterator[Rewrite]:
                     changes["".join(old[at : block.a])] = "".join(new[to : block.b])
                 at, to = block.a + block.size, block.b + block.size
                 kept += block.size
-        if 0 < len(changes) <= 6 and kept >= len(texts):
-            bits = 4 + sum(3 + literal_bits(old + new) * 0.7 for old, new in changes.items())
+        numeric = any(map(str.isdigit, "".join(changes))) and len(changes) > 1
+        if 0 < len(changes) <= 6 and kept >= len(texts) and not numeric:
+            bits = 4 + sum(3 + literal_bits(old) / 2 + literal_bits(new) for old, new in changes.items())
             listed = ", ".join(f"{quoted(old)} to {quoted(new)}" for old, new in changes.items())
             yield Rewrite(_changing(changes, whole_words), f"{{}} changing {listed}", bits)
 

@@ -1,0 +1,1 @@
+"""Terms that read, move and write dates and times."""

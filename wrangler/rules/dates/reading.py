@@ -1,0 +1,140 @@
+"""The dates and times that a row holds, under each convention that its whole column allows."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime, timedelta
+from decimal import Decimal
+from functools import partial
+
+from wrangler.rules.column import Column
+from wrangler.rules.dates.parsing import DATE, TIME, Convention, Moment, parse
+from wrangler.rules.terms import DAY_MONTH_ORDER, Term, cells, values
+from wrangler.task import Input
+
+LOOSE_DATE = "the date is incomplete or in an unusual form"
+EITHER_ORDER = "day and month could be either way round"
+UNIX_EPOCH = datetime(1970, 1, 1)
+SHEET_EPOCH = datetime(1899, 12, 30)
+
+_OVER_12 = r"(?:1[3-9]|2\d|3[01])"
+_UP_TO_12 = r"(?:0?[1-9]|1[0-2])"
+_END = r"(?:\d{4}|\d\d)(?!\d)"
+_ORDER_WORDS = {"mdy": " (month first)", "dmy": " (day first)", "ymd": " (year first)", "local": ""}
+_PIVOTS = {50: 0.0, 30: 0.5, 69: 1.0, 100: 2.0, 0: 2.5}
+
+
+def _orders(column: Column, index: int) -> Iterator[tuple[str, float, bool]]:
+    """Yield each order of day and month, its price given the column, and whether the column mixes orders."""
+
+    def count(first: str, second: str, separator: str) -> int:
+        return len(column.find(index, rf"(?<![\d./-]){first}{separator}{second}{separator}{_END}", limit=200))
+
+    if not column.find(
+        index, r"(?<![\d./-])\d\d?\D{1,6}\d\d?\D{1,6}\d\d|\d{6}|\d\d\W?[^\W\d]+\W?\d\d(?!\d)", limit=1
+    ):
+        yield "mdy", 0.0, False
+        return
+    slashed, dashed = "/", "[-.]"
+    day_first = [count(_OVER_12, _UP_TO_12, separator) for separator in (slashed, dashed)]
+    month_first = [count(_UP_TO_12, _OVER_12, separator) for separator in (slashed, dashed)]
+    total = sum(day_first) + sum(month_first)
+    for order, bits, against in (
+        ("mdy", 0.0, sum(day_first)),
+        ("dmy", 0.4, sum(month_first)),
+        ("local", 1.5, day_first[0] + month_first[1]),
+        ("ymd", 3.0, total / 2),
+    ):
+        yield order, bits + 9 * against / (total + 0.1), order != "ymd" and against > 0.05 * total
+
+
+def _pivots(column: Column, index: int) -> Iterator[tuple[int, float]]:
+    """Yield the places to split the century; the likeliest keeps the column's years closest together."""
+    found = column.find(
+        index, r"(?:\d[-/.]\d\d?[-/.]|[a-zA-Z]{3}\W{0,2}(?:\d\d?\W+)?|^\d{4})(\d\d)(?![\d:]|\W+\d{4})"
+    )
+    years = {int(year) for year in found}
+    if not years:
+        yield 50, 0.0
+        return
+    for pivot, bits in _PIVOTS.items():
+        full = [year + 100 * (year < pivot) for year in years]
+        yield pivot, bits + (max(full) - min(full)) / 25 - (max(years) - min(years)) / 50
+
+
+def _swappable(index: int, row: Input) -> int:
+    match = re.search(rf"(?<![\d./-])({_UP_TO_12})[-/.]({_UP_TO_12})[-/.]{_END}", row[index])
+    return 2 if match and int(match[1]) != int(match[2]) else 0
+
+
+def _looseness(read: Callable[[Input], Moment | None], usual: int, row: Input) -> int:
+    moment = read(row)
+    return max(moment.loose - usual, 0) if moment else 0
+
+
+def _counted(epoch: datetime, seconds: float, regex: str, text: str) -> Moment | None:
+    return (
+        Moment(epoch + timedelta(seconds=round(float(text) * seconds, 3)))
+        if re.fullmatch(regex, text)
+        else None
+    )
+
+
+def _military(text: str) -> Moment | None:
+    match = re.fullmatch(r"([01]?\d|2[0-3])\.?([0-5]\d)([0-5]\d)?", text)
+    return (
+        Moment(datetime(2000, 1, 1, int(match[1]), int(match[2]), int(match[3] or 0)), TIME)
+        if match
+        else None
+    )
+
+
+def _month_number(text: str) -> Moment | None:
+    return Moment(datetime(2000, int(text), 1), 2) if re.fullmatch(_UP_TO_12, text) else None
+
+
+_BARE_NUMBERS: tuple[tuple[Callable[[str], Moment | None], str, float], ...] = (
+    (partial(_counted, UNIX_EPOCH, 1, r"-?\d{8,10}(?:\.\d+)?"), "the Unix time in {}", 5),
+    (partial(_counted, UNIX_EPOCH, 0.001, r"\d{11,13}"), "the Unix milliseconds in {}", 5),
+    (partial(_counted, SHEET_EPOCH, 86_400, r"\d{5}(?:\.\d+)?|0\.\d+"), "the serial date in {}", 6),
+    (_military, "the time in {}", 6),
+    (_month_number, "the month numbered by {}", 4),
+)
+
+
+def moments_in(column: Column, rows: Sequence[Input], parts: Sequence[Term[str]]) -> Iterator[Term[Moment]]:
+    """Yield the ways to read a moment from the rows' cells, from the given parts, or from the whole row."""
+    for index, cell in enumerate(cells(column.width)):
+        for read, words, bits in _BARE_NUMBERS:
+            yield cell.then(read, words, bits, "date")
+        if all(parse(row[index].strip(), Convention()) for row in rows):
+            yield from _conventional(cell, column, index, rows)
+    whole_row: list[Term[str]] = [Term(" ".join, "the inputs", 2)] if column.width > 1 else []
+    for source in [*whole_row, *parts]:
+        if all(parse(text, Convention()) for text in values(source, rows) or [""]):
+            holder = next((n for n, cell in enumerate(rows[0]) if (source.run(rows[0]) or "") in cell), 0)
+            yield from _conventional(source, column, holder, rows)
+
+
+def _conventional(
+    source: Term[str], column: Column, index: int, rows: Sequence[Input]
+) -> Iterator[Term[Moment]]:
+    pivots = list(_pivots(column, index))
+    cheapest = min(bits for _, bits in pivots)
+    for order, order_bits, mixed in _orders(column, index):
+        for pivot, pivot_bits in pivots:
+            read = partial(parse, convention=Convention(order, pivot))
+            moments = values(source.then(read, "", 0), rows)
+            if not moments:
+                continue
+            loose = [moment.loose for moment in moments]
+            noun = "date" if moments[0].known & DATE else "time"
+            numeric = re.search(r"(?<!\d)\d\d?[-/.]\d\d?[-/.]\d", source.run(rows[0]) or "")
+            term = source.then(read, f"the {noun} in {{}}{_ORDER_WORDS[order] if numeric else ''}", 0, "date")
+            term = term.sharing(DAY_MONTH_ORDER + order, 2 + order_bits + 3 * sum(loose) / len(loose))
+            term = term.sharing(f"century {pivot}", pivot_bits - cheapest)
+            term = term.risking(LOOSE_DATE, partial(_looseness, term.run, min(loose)))
+            yield term.risking(EITHER_ORDER, partial(_swappable, index)) if mixed else term
+
+
+def seconds_between(start: datetime, end: datetime) -> Decimal:
+    return Decimal((end - start) // timedelta(milliseconds=1)) / 1000

@@ -1,0 +1,1 @@
+"""Terms that read, compute and write numbers."""

@@ -1,0 +1,193 @@
+"""The sums that take the numbers read to the numbers written."""
+
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
+from functools import partial
+
+from wrangler.rules.numbers.grids import fit_grids
+from wrangler.rules.numbers.units import conversions
+from wrangler.rules.numbers.writing import Written, rounded
+from wrangler.rules.terms import Term
+
+Numbers = tuple[Decimal, ...]
+_Step = Callable[[Decimal], Decimal | None]
+
+_UNARY: tuple[tuple[_Step, str, float], ...] = (
+    (abs, "{} without its sign", 3),
+    (operator.neg, "minus {}", 5),
+    (lambda x: x * x, "{} squared", 7),
+    (lambda x: x.sqrt() if x >= 0 else None, "the square root of {}", 8),
+    (lambda x: 1 / x if x else None, "one over {}", 8),
+    (lambda x: x.log10() if x > 0 else None, "the logarithm of {}", 9),
+    (lambda x: x - int(x), "the fractional part of {}", 7),
+)
+BINARY: tuple[tuple[Callable[[Decimal, Decimal], Decimal | None], str, float, bool], ...] = (
+    (operator.add, "{0} plus {1}", 2, False),
+    (operator.mul, "{0} times {1}", 2, False),
+    (operator.sub, "{0} minus {1}", 2.5, True),
+    (lambda a, b: a / b if b else None, "{0} divided by {1}", 2.5, True),
+    (lambda a, b: (a + b) / 2, "the mean of {0} and {1}", 4, False),
+    (lambda a, b: abs(a - b), "the gap between {0} and {1}", 4.5, False),
+    (max, "the larger of {0} and {1}", 4, False),
+    (min, "the smaller of {0} and {1}", 4, False),
+    (lambda a, b: (b - a) / a if a else None, "the relative change from {0} to {1}", 4.5, True),
+    (lambda a, b: a * (1 + b / 100), "{0} plus {1} percent", 5, True),
+    (lambda a, b: a * (1 - b / 100), "{0} less {1} percent", 5, True),
+    (lambda a, b: a * (1 + b), "{0} raised by the share {1}", 5.5, True),
+    (lambda a, b: a * (1 - b), "{0} lowered by the share {1}", 5.5, True),
+    (lambda a, b: a / (b * b) if b else None, "{0} divided by the square of {1}", 7, True),
+)
+"""Operations on two numbers: the step, its words, its price, and whether order matters."""
+
+_PLACES = [(60, 0), (1, 60), (3600, 0), (60, 60), (12, 0), (1, 12), (24, 0), (1, 24), (86_400, 0), (3600, 24)]
+_FACTORS = (2, 3, 4, 5, 7, 12, 24, 60, 365, 1024, 3600, 1024**2, 1024**3)
+
+
+def _line(factor: Decimal, offset: Decimal, x: Decimal) -> Decimal:
+    return x * factor + offset
+
+
+def _place(size: int, wrap: int, x: Decimal) -> Decimal | None:
+    return None if abs(x) > 10**18 else (x // size % wrap if wrap else x // size)
+
+
+def _sixtieth(power: int, x: Decimal) -> Decimal:
+    part = (abs(x) * 60 ** (power - 1)) % 1 * 60 if abs(x) < 10**12 else x
+    return rounded(part, 9)
+
+
+def _digit_bits(number: Decimal) -> float:
+    return 3.0 * len(number.normalize().as_tuple().digits)
+
+
+def calculations(term: Term[Decimal], xs: Numbers, goal: Written, plain: bool) -> Iterator[Term[Decimal]]:
+    """Yield terms on `term` that come within a last digit of the goal. Only `plain` terms get long searches."""
+    unit = Decimal(1).scaleb(-goal.decimals)
+
+    def near(step: _Step) -> bool:
+        return all(
+            (got := step(x)) is not None and abs(got - y) < unit for x, y in zip(xs, goal.values, strict=True)
+        )
+
+    copied = near(lambda x: x)
+    if copied:
+        yield term
+    if xs == goal.values:
+        return
+    simple = [found for found in _simple_steps(xs, goal.values, plain) if near(found[0])]
+    for step, words, bits in simple:
+        yield term.then(step, words, bits, "arithmetic")
+    if not plain:
+        return
+    yield from _on_grid(term, xs, goal.values, unit)
+    if not copied and min((bits for _, _, bits in simple), default=9) > 4:
+        lines = [found for found in _lines(xs, goal.values, unit) if near(found[0])]
+        if lines and min(bits for _, _, bits in lines) > 8 and len(set(xs)) > 1 and _telling(goal, lines):
+            known = ((partial(_line, a, b), f"{{}} {words}", 8.0) for a, b, words in conversions())
+            lines += [found for found in known if near(found[0])]
+        for step, words, bits in lines:
+            yield term.then(step, words, bits, "arithmetic")
+
+
+def _telling(goal: Written, lines: list[tuple[_Step, str, float]]) -> bool:
+    """Tell whether the goal has more digits than a line could match by chance, before units are loaded."""
+    return sum(map(_digit_bits, goal.values)) > min(bits for _, _, bits in lines) - 3
+
+
+def _simple_steps(xs: Numbers, ys: Numbers, plain: bool) -> Iterator[tuple[_Step, str, float]]:
+    x, y = max(zip(xs, ys, strict=True), key=lambda pair: abs(pair[1]))
+    zero = Decimal(0)
+    if x and y and (power := round(abs(y / x).log10())):
+        words = f"{{}} {'times' if power > 0 else 'divided by'} {10 ** abs(power):,}"
+        yield (lambda value: value.scaleb(power)), words, 3 if abs(power) in (2, 3, 6) else 4.5
+    for factor in _FACTORS if plain else (60, 3600):
+        yield partial(_line, Decimal(factor), zero), f"{{}} times {factor}", 6.5
+        yield partial(_line, 1 / Decimal(factor), zero), f"{{}} divided by {factor}", 6.5
+    if y != x:
+        yield (
+            partial(_line, Decimal(1), y - x),
+            f"{{}} plus {y - x:f}",
+            3 + _digit_bits(y - x) - (abs(y - x) == 1),
+        )
+    if plain:
+        yield from _UNARY
+        yield partial(_line, Decimal(-1), x + y), f"{x + y:f} minus {{}}", 5 + _digit_bits(x + y)
+        for size, wrap in _PLACES:
+            words = (f"the whole {size}s in {{}}" if size > 1 else "{}") + f", modulo {wrap}" * bool(wrap)
+            yield partial(_place, size, wrap), words, 6
+        for power, name in ((1, "minutes"), (2, "seconds")):
+            yield partial(_sixtieth, power), f"the {name} in the fraction of {{}}", 6
+
+
+def _on_grid(term: Term[Decimal], xs: Numbers, ys: Numbers, unit: Decimal) -> Iterator[Term[Decimal]]:
+    if max(map(abs, xs + ys)) / unit > 10**20:
+        return
+    sizes = {
+        Decimal(1): 3.0,
+        Decimal(5): 3.5,
+        Decimal(2): 5.0,
+        Decimal("2.5"): 5.0,
+        Decimal("1.5"): 7.0,
+        Decimal(3): 7.0,
+    }
+    steps = {size * unit * 10**power: bits for power in range(9) for size, bits in sizes.items()}
+    for grid, bits, offset_bits in fit_grids(xs, ys, [step for step in steps if step % unit == 0], unit):
+        snapped = term.then(grid.snap, grid.words(), offset_bits, "arithmetic")
+        yield snapped.sharing(f"grid {grid[:3]}", steps[grid.step] + bits)
+
+
+def _lines(xs: Numbers, ys: Numbers, unit: Decimal) -> Iterator[tuple[_Step, str, float]]:
+    """Yield the shortest factors, with and without an offset, that the examples leave possible."""
+    pairs = sorted(zip(xs, ys, strict=True))
+    ranges = [sorted(((y - unit / 2) / x, (y + unit / 2) / x)) for x, y in pairs if x]
+    low, high = max((a for a, _ in ranges), default=1), min((b for _, b in ranges), default=0)
+    if low <= high:
+        factor = _shortest(Decimal(low), Decimal(high))
+        bits = 4 + _digit_bits(factor)
+        yield partial(_line, factor, Decimal(0)), f"{{}} times {factor:f}", bits
+        # Longer factors fit too. They dissent on the rows where the examples are too coarse to settle it.
+        for share in (Decimal("0.15"), Decimal("0.85")):
+            rival = low + (high - low) * share
+            yield partial(_line, rival, Decimal(0)), f"{{}} times {rival:.6g}", bits + 3
+        if low > 0 and (divisor := _shortest(1 / Decimal(high), 1 / Decimal(low))):
+            yield (
+                partial(_line, 1 / divisor, Decimal(0)),
+                f"{{}} divided by {divisor:f}",
+                5 + _digit_bits(divisor),
+            )
+    elif len(set(xs)) > 2:
+        (x0, y0), (x1, y1) = pairs[0], pairs[-1]
+        slope, slack = (y1 - y0) / (x1 - x0), unit / (x1 - x0)
+        for factor in dict.fromkeys(
+            [_shortest(slope - slack, slope + slack), _shortest(slope - slack / 9, slope + slack / 9)]
+        ):
+            rest = [y - factor * x for x, y in pairs]
+            if factor and max(rest) - min(rest) <= unit:
+                offset = _shortest(max(rest) - unit / 2, min(rest) + unit / 2)
+                bits = 6 + _digit_bits(factor) + _digit_bits(offset)
+                yield partial(_line, factor, offset), f"{{}} times {factor:f} plus {offset:f}", bits
+
+
+def _shortest(low: Decimal, high: Decimal) -> Decimal:
+    """Return the number with the fewest digits in a range."""
+    middle = (low + high) / 2
+    guesses = (rounded(middle, digits - middle.adjusted()) for digits in range(12))
+    return next((guess for guess in guesses if low <= guess <= high), middle)
+
+
+def combinations(numbers: Sequence[Term[Decimal]]) -> Iterator[Term[Decimal]]:
+    """Yield the operations on two of the numbers, and the commonest on three."""
+    for first, left in enumerate(numbers):
+        for second, right in enumerate(numbers):
+            for step, words, bits, ordered in BINARY:
+                if first < second or (ordered and first > second):
+                    pair = left.combine(right, step, words, bits, "arithmetic")
+                    yield pair
+                    for third, last in enumerate(numbers[:3]) if bits < 3 and max(first, second) < 3 else ():
+                        for outer, outer_words, outer_bits, _ in (
+                            BINARY[:4] + BINARY[9:13] if third not in (first, second) else ()
+                        ):
+                            yield pair.combine(
+                                last, outer, outer_words.replace("{0}", "({0})"), outer_bits, "arithmetic"
+                            )

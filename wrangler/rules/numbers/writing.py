@@ -1,0 +1,199 @@
+"""The ways that a number is written."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from decimal import ROUND_CEILING, ROUND_DOWN, ROUND_FLOOR, ROUND_HALF_EVEN, ROUND_HALF_UP, Context, Decimal
+from fractions import Fraction
+from functools import partial
+from itertools import product
+from typing import NamedTuple
+
+from wrangler.rules.numbers.numerals import SPELLED_LANGUAGES, to_letters, to_roman, to_words
+from wrangler.rules.terms import Term, ordinal, quoted
+
+_WIDE = Context(prec=200)
+ALL = 12
+"""This many decimals counts as all of them."""
+_ROUNDINGS = {
+    ROUND_HALF_UP: ("", 0.0),
+    ROUND_HALF_EVEN: (", halves to even", 4.0),
+    ROUND_DOWN: (", cut short", 3.0),
+    ROUND_FLOOR: (", rounded down", 3.5),
+    ROUND_CEILING: (", rounded up", 4.0),
+}
+_SEPARATORS = (
+    ("", ".", 0),
+    (",", ".", 1.5),
+    ("", ",", 3),
+    (".", ",", 4),
+    (" ", ",", 5),
+    (" ", ".", 6),
+    ("'", ".", 7),
+)
+
+
+def rounded(value: Decimal, decimals: int, rounding: str = ROUND_HALF_UP) -> Decimal:
+    return value.quantize(Decimal(1).scaleb(-decimals), rounding, _WIDE)
+
+
+class Style(NamedTuple):
+    fewest: int = 0
+    most: int | None = ALL
+    """The range of decimals. None keeps those of the input, zeros too."""
+    rounding: str = ROUND_HALF_UP
+    width: int = 1
+    separator: str = ""
+    mark: str = "."
+    significant: int = 0
+
+    def write(self, value: Decimal) -> str:
+        if self.significant:
+            value = rounded(value, self.significant - 1 - value.adjusted())
+        if self.most is not None:
+            value = rounded(value, self.most, self.rounding)
+        whole, _, fraction = format(value.copy_abs(), ",f" if self.separator else "f").partition(".")
+        if self.most is not None:
+            fraction = fraction.rstrip("0").ljust(self.fewest, "0")
+        whole = whole.replace(",", self.separator).zfill(self.width)
+        return ("-" if value < 0 else "") + whole + (self.mark + fraction if fraction else "")
+
+    def words(self) -> str:
+        words = "{}"
+        if self.significant:
+            words += f" to {self.significant} significant digits"
+        elif self.most == 0:
+            words += " as a whole number"
+        elif self.most not in (None, ALL):
+            words += f" to {'' if self.fewest == self.most else 'at most '}{self.most} decimal{'s' * (self.most != 1)}"
+        words += _ROUNDINGS[self.rounding][0]
+        words += f", padded to {self.width} digits" * (self.width > 1)
+        words += f", with {quoted(self.separator)} between thousands" * bool(self.separator)
+        return words + ", with a decimal comma" * (self.mark == ",")
+
+
+class Written(NamedTuple):
+    """The numbers that the outputs continue with, and the styles that they could be in."""
+
+    texts: tuple[str, ...]
+    values: tuple[Decimal, ...]
+    decimals: int
+    styles: list[tuple[Style, float]]
+
+
+def written(rests: Sequence[str]) -> list[Written]:
+    found: dict[tuple[tuple[str, ...], tuple[Decimal, ...]], Written] = {}
+    for separator, mark, bits in _SEPARATORS:
+        groups = rf"\d{{1,3}}(?:[{separator}]\d{{3}})+(?!\d)|" if separator else ""
+        matches = [re.match(rf"(-?)({groups}\d{{1,30}})(?:[{mark}](\d{{1,30}}))?", rest) for rest in rests]
+        parts = [match.groups("") for match in matches if match]
+        if len(parts) < len(rests):
+            return []
+        texts = tuple(match[0] for match in matches if match)
+        values = tuple(Decimal(f"{sign}{whole.replace(separator, '')}.{tail}") for sign, whole, tail in parts)
+        decimals = [len(tail) for _, _, tail in parts]
+        wholes = [whole for _, whole, _ in parts]
+        padded = [len(whole) for whole in wholes if len(whole) > 1 and int(whole[0]) == 0]
+        widths = [(padded[0], 1.5)] if padded else [(1, 0)]
+        styles = found.setdefault((texts, values), Written(texts, values, max(decimals), [])).styles
+        for (style, style_bits), (width, width_bits) in product(_precisions(decimals, values), widths):
+            style = style._replace(width=width, separator=separator, mark=mark)
+            if len(styles) < 60:
+                styles.append((style, bits + style_bits + width_bits))
+    return list(found.values())
+
+
+def _precisions(decimals: list[int], values: Sequence[Decimal]) -> Iterator[tuple[Style, float]]:
+    fewest, most = min(decimals), max(decimals)
+    yield Style(), 0.5
+    yield Style(most=None), 1.0
+    for rounding, (_, bits) in _ROUNDINGS.items():
+        yield Style(fewest, most, rounding), bits + (1 if fewest == most else 2)
+    if fewest:
+        yield Style(0, most), 3
+        yield Style(fewest), 4
+    if most:
+        yield Style(min(fewest, 1), most + 1), 4.5
+        yield Style(significant=max(len(value.normalize().as_tuple().digits) for value in values)), 5
+
+
+def _scientific(decimals: int, trim: bool, letter: str, plus: str, width: int, value: Decimal) -> str:
+    value = rounded(value, decimals - value.adjusted())
+    exponent = value.adjusted() if value else 0
+    mantissa = Style(0 if trim else decimals, decimals).write(value.scaleb(-exponent))
+    return f"{mantissa}{letter}{'-' if exponent < 0 else plus}{abs(exponent):0{width}}"
+
+
+def _compact(base: int, units: Sequence[str], gap: str, style: Style, value: Decimal) -> str:
+    power = 0
+    while power < len(units) - 1 and abs(rounded(value, style.most or 0)) >= base:
+        value, power = value / base, power + 1
+    return ((style if power else Style()).write(value) + gap + units[power]).strip()
+
+
+def _as_fraction(mixed: bool, value: Decimal) -> str:
+    fraction = Fraction(value).limit_denominator(128)
+    whole, part = divmod(abs(fraction), 1)
+    return f"{'-' * (fraction < 0)}{whole} {part}" if mixed and whole and part else str(fraction)
+
+
+def _of_whole(write: Callable[[int], str | None], value: Decimal) -> str | None:
+    return write(int(value)) if value == int(value) else None
+
+
+def _in_base(form: str, number: int) -> str:
+    return format(number, form)
+
+
+_WHOLE_FORMS: tuple[tuple[Callable[[int], str | None], str, float], ...] = (
+    (ordinal, "as an ordinal", 3),
+    (to_roman, "in Roman numerals", 4),
+    (to_letters, "as column letters", 7),
+    (partial(_in_base, "x"), "in hexadecimal", 5),
+    (partial(_in_base, "02x"), "as a hexadecimal byte", 4.5),
+    (partial(_in_base, "b"), "in binary", 5),
+    (partial(_in_base, "08b"), "as a binary byte", 6),
+    (partial(_in_base, "o"), "in octal", 7),
+    (lambda number: chr(number) if 31 < number < 0xD800 else None, "as a character", 8),
+    (lambda n: ".".join(map(str, n.to_bytes(4))) if 0 <= n < 1 << 32 else None, "as an IP address", 6),
+)
+_UNITS = (
+    (1000, ("", "K", "M", "B", "T")),
+    (1000, ("", "k", "M", "G", "T")),
+    (1000, ("", "thousand", "million", "billion", "trillion")),
+    (1000, ("B", "KB", "MB", "GB", "TB")),
+    (1024, ("B", "KB", "MB", "GB", "TB")),
+    (1024, ("B", "KiB", "MiB", "GiB", "TiB")),
+)
+
+
+def other_forms(number: Term[Decimal], outputs: Sequence[str], wide: bool) -> Iterator[Term[str]]:
+    """Yield the number in the forms that are not plain digits, where the outputs hint at them."""
+    text = "\n".join(outputs)
+    forms = list(_WHOLE_FORMS)
+    if re.search(r"(?i)one|tw[oe]|th[ir]|f[oi][urvf]|six|seven|eigh|nin|ten|second", text) and wide:
+        for style in ("numbering", "cardinal-verbose", "ordinal"):
+            spell = partial(to_words, language="en", style=f"spellout-{style}")
+            forms.append((spell, "in words", 3))
+            forms.append((partial(_unhyphenated, spell), "in words", 4))
+    if wide and not re.search(r"\d", text):
+        forms += [
+            (partial(to_words, language=code), f"in words ({code})", 6) for code in SPELLED_LANGUAGES[1:]
+        ]
+    for write, words, bits in forms:
+        yield number.then(partial(_of_whole, write), "{} " + words, bits, "number")
+    if found := re.findall(r"\d(?:\.(\d+))?([eE]| ?[x×*] ?10\^)([-+]?)(\d+)", text):
+        decimals, width = max(len(each[0]) for each in found), min(len(each[3]) for each in found)
+        for (places, trim), plus in product([(decimals, False), (decimals, True), (ALL, True)], ["+", ""]):
+            science = partial(_scientific, places, trim, found[0][1], plus, width)
+            yield number.then(science, "{} in scientific notation", 4 + trim, "number")
+    if found := re.findall(r"\d(?:\.(\d+))?( ?)(?:[kKMGBT]|thou|[mb]illion)", text):
+        decimals = max(len(each[0]) for each in found)
+        for (base, units), fewest in product(_UNITS, (decimals, 0)):
+            compact = partial(_compact, base, units, found[0][1], Style(fewest, decimals))
+            yield number.then(compact, f"{{}} in {', '.join(units[1:4])}", 6, "arithmetic")
+    for mixed in (True, False) if "/" in text else ():
+        yield number.then(partial(_as_fraction, mixed), "{} as a fraction", 6, "arithmetic")
+
+
+def _unhyphenated(spell: Callable[[int], str | None], number: int) -> str | None:
+    return (spell(number) or "").replace("-", " ") or None

@@ -1,0 +1,207 @@
+"""The tables that rules can look things up in, each built from a library on first use."""
+
+import gettext
+import mimetypes
+from collections.abc import Callable, Iterator
+from http import HTTPStatus
+from typing import Any, NamedTuple
+
+from wrangler.rules.dates.vocabulary import LANGUAGES, MONTHS, WEEKDAYS, names
+
+Record = dict[str, str]
+"""One thing's facts by column. Columns that start with "~" are other spellings, for finding it only."""
+
+
+class Table(NamedTuple):
+    thing: str
+    load: Callable[[], Iterator[Record]]
+    keys: tuple[tuple[str, ...], ...]
+    """Groups of columns that identify a record. A name matches the columns that start with it."""
+    form: str
+    """A pattern that a key must match, so that other texts never load the table."""
+    bits: float
+    wide: bool = True
+    """Whether to leave it out of the first, quick search."""
+
+
+def _countries() -> Iterator[Record]:
+    import pycountry
+    from babel import Locale
+
+    english = Locale("en").territories
+    for country in pycountry.countries:
+        code = country.alpha_2
+        yield {
+            "2-letter code": code,
+            "3-letter code": country.alpha_3,
+            "numeric code": country.numeric,
+            "name": english.get(code, country.name).replace("&", "and").replace("St.", "Saint"),
+            "name in ISO 3166": country.name,
+            "name in common use": getattr(country, "common_name", country.name),
+            "name in full": getattr(country, "official_name", country.name),
+            "flag": country.flag,
+            "~": {"GB": "UK", "AE": "UAE", "NL": "Holland", "TR": "Turkey"}.get(code, ""),
+        }
+
+
+def _country_facts() -> Iterator[Record]:
+    import countryinfo
+    import phonenumbers
+    import pycountry
+    from babel import Locale
+    from babel.numbers import get_territory_currencies
+
+    infos: list[dict[str, Any]] = [country.info() for country in countryinfo.all_countries()]
+    by_code = {info.get("ISO", {}).get("alpha2"): info for info in infos}
+    locales = [Locale(language) for language in LANGUAGES]
+    official = [
+        gettext.translation("iso3166-1", pycountry.LOCALES_DIR, [code], fallback=True) for code in LANGUAGES
+    ]
+    english = Locale("en")
+    for record in _countries():
+        code = record["2-letter code"]
+        info = by_code.get(code, {})
+        currency = "".join(get_territory_currencies(code)[:1])
+        region = info.get("region") or ""
+        southern = "South America" in (info.get("subregion"), info.get("intermediateregion"))
+        record |= {
+            "capital": info.get("capital") or "",
+            "region": region,
+            "subregion": info.get("subregion") or "",
+            "continent": region if region != "Americas" else "South America" if southern else "North America",
+            "nationality": info.get("demonym") or "",
+            "internet domain": "".join((info.get("tld") or [])[:1]),
+            "calling code": str(phonenumbers.country_code_for_region(code) or ""),
+            "currency code": currency,
+            "currency": english.currencies.get(currency, ""),
+            "name in brief": info.get("name", record["name"]),
+        }
+        record["continent code"] = {"North America": "NA", "South America": "SA"}.get(
+            record["continent"], region[:2].upper()
+        )
+        for locale, translation in zip(locales, official, strict=True):
+            record[f"name ({locale})"] = locale.territories.get(code, "")
+            record[f"name in ISO 3166 ({locale})"] = translation.gettext(record["name in ISO 3166"])
+            record[f"~{locale}"] = translation.gettext(record["name in full"])
+        yield record | {f"~{n}": spelling for n, spelling in enumerate(info.get("altSpellings") or [])}
+
+
+def _regions(*countries: str) -> Iterator[Record]:
+    import pycountry
+
+    named = {record["2-letter code"]: record["name"] for record in _countries()}
+    for region in sorted(pycountry.subdivisions, key=lambda region: region.code):
+        if not countries or region.country_code in countries:
+            yield {
+                "name": region.name,
+                "short code": region.code[3:],
+                "ISO code": region.code,
+                "country": named.get(region.country_code, ""),
+                "country code": region.country_code,
+            }
+
+
+def _states(*countries: str) -> Callable[[], Iterator[Record]]:
+    return lambda: (record for country in countries for record in _regions(country))
+
+
+def _currencies() -> Iterator[Record]:
+    import pycountry
+    from babel import Locale
+
+    english = Locale("en")
+    for currency in pycountry.currencies:
+        code = currency.alpha_3
+        yield {
+            "code": code,
+            "numeric code": currency.numeric,
+            "name": english.currencies.get(code, currency.name),
+            "name in ISO 4217": currency.name,
+            "symbol": english.currency_symbols.get(code, code),
+        }
+
+
+def _languages() -> Iterator[Record]:
+    import pycountry
+    from babel import Locale
+
+    locales = [Locale(code) for code in ("en", *LANGUAGES)]
+    for language in pycountry.languages:
+        if code := getattr(language, "alpha_2", ""):
+            yield {
+                "2-letter code": code,
+                "3-letter code": language.alpha_3,
+                "library code": getattr(language, "bibliographic", language.alpha_3),
+                "name in ISO 639": language.name,
+                "name in itself": next((own.languages[code] for own in locales if own.language == code), ""),
+            } | {f"name ({locale})": locale.languages.get(code, "") for locale in locales}
+
+
+def _calendar(field: str, english: list[str]) -> Callable[[], Iterator[Record]]:
+    def load() -> Iterator[Record]:
+        for index, name in enumerate(english):
+            record = {"name": name, "name in short": name[:3], "number": str(index + 1)}
+            for language in LANGUAGES:
+                forms = [listed[index] for kind, listed in names(language) if kind == field]
+                record |= {f"name ({language})": forms[2], f"name in short ({language})": forms[3]}
+            yield record
+
+    return load
+
+
+def _colours() -> Iterator[Record]:
+    import webcolors
+
+    for name in webcolors.names():
+        red, green, blue = map(str, webcolors.name_to_rgb(name))
+        yield {
+            "name": name,
+            "code": webcolors.name_to_hex(name)[1:],
+            "red": red,
+            "green": green,
+            "blue": blue,
+        }
+
+
+def _zip_codes() -> Iterator[Record]:
+    import zipcodes
+
+    states = {record["short code"]: record["name"] for record in _regions("US")}
+    for place in zipcodes.list_all():
+        yield {
+            "code": place["zip_code"],
+            "city": place["city"],
+            "state code": place["state"],
+            "state": states.get(place["state"], ""),
+            "county": place["county"] or "",
+            "time zone": place["timezone"] or "",
+        }
+
+
+def _file_types() -> Iterator[Record]:
+    for extension, media_type in mimetypes.MimeTypes().types_map[True].items():
+        yield {"extension": extension[1:], "media type": media_type}
+
+
+def _statuses() -> Iterator[Record]:
+    return ({"code": str(status.value), "phrase": status.phrase} for status in HTTPStatus)
+
+
+_TEXT = r"\D{2,80}"
+_COUNTRY = ("2-letter", "3-letter", "name", "~")
+TABLES = (
+    Table("country", _countries, (_COUNTRY,), _TEXT, 3, wide=False),
+    Table("state", _states("US", "CA", "AU"), (("name", "short", "ISO"),), _TEXT, 3, wide=False),
+    Table("country", _country_facts, (_COUNTRY, ("capital",), ("nationality",), ("internet",)), _TEXT, 3.5),
+    Table("country", _country_facts, (("numeric",), ("calling",)), r"\+?\d{1,3}", 5),
+    Table("state", _states("BR", "IN", "MX", "DE", "CH", "IT"), (("name", "short"),), _TEXT, 5),
+    Table("region", _regions, (("name", "ISO"),), r"\D{2}.{2,60}", 5),
+    Table("currency", _currencies, (("code", "name", "symbol"),), r"\D{1,60}", 3.5),
+    Table("language", _languages, (("2-letter", "3-letter", "library", "name"),), _TEXT, 3.5),
+    Table("month", _calendar("month", MONTHS), (("name",),), r"\D{2,15}", 3.5),
+    Table("weekday", _calendar("weekday", WEEKDAYS), (("name", "number"),), r"\D{2,15}|[1-7]", 3.5),
+    Table("colour", _colours, (("name", "code"),), r"#?[\w ]{3,24}", 5),
+    Table("ZIP code", _zip_codes, (("code",),), r"\d{5}", 4),
+    Table("file type", _file_types, (("extension", "media"),), r"\.?[\w/+-]{1,30}", 5),
+    Table("HTTP status", _statuses, (("code", "phrase"),), r"[1-5]\d\d|\D{2,30}", 5),
+)
