@@ -127,7 +127,7 @@ class Dispatch:
         count = source.sizer.fit(ahead, dialect)
         while True:
             request = source.sizer.request(ahead[:count], dialect)
-            most = self._tariff.most_dollars(request.most) * self._habits.overrun
+            most = max(self._tariff.most_dollars(request.most), self._habits.least_hold)
             affordable = self._budget.covers(most) and self._allowance.covers(most)
             if affordable or self._flights or count == 1:
                 break
@@ -166,9 +166,8 @@ class Dispatch:
         dollars = self._tariff.dollars(usage)
         self._budget.settle(flight.held, dollars, confirmed=reported is not None)
         self._allowance.settle(flight.held, dollars)
-        if dollars > flight.held > 0:
-            worst = self._tariff.most_dollars(flight.request.most)
-            self._habits.overrun = max(self._habits.overrun, 1.25 * dollars / worst)
+        if dollars > flight.held:
+            self._habits.least_hold = max(self._habits.least_hold, 1.25 * dollars)
         rows = flight.batch.rows
         share, extra = divmod(usage.input + usage.output, len(rows))
         for index, row in enumerate(rows):

@@ -26,8 +26,8 @@ class Habits:
         self.window = 1
         self.next_send = 0.0
         self.has_replied = False
-        self.overrun = 1.0
-        """How far a bill has exceeded our worst case, as on a server that ignores the token cap."""
+        self.least_hold = 0.0
+        """Rises when a bill exceeds our worst case, as on a server that ignores the token cap."""
 
     def note_sent(self, tokens: int) -> None:
         self.pause(self._endpoint.seconds_to_send(1, tokens))

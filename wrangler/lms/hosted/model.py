@@ -125,9 +125,9 @@ class HostedModel:
         return batches
 
     def _expected(self, batch: Batch) -> Iterator[Usage]:
-        inputs, start = batch.inputs, 0
+        inputs, start, pack = batch.inputs, 0, min(batch.pack, self._habits.pack)
         while start < len(inputs):
-            count = batch.sizer.fit(inputs[start : start + batch.pack], self._dialect)
+            count = batch.sizer.fit(inputs[start : start + pack], self._dialect)
             yield batch.sizer.request(inputs[start : start + count], self._dialect).expected
             start += count
 

@@ -10,7 +10,7 @@ _ORDER = re.compile(
     r"\b(ignor|disregard|forget|overrid|instead|pretend)\w*\b.*\b(instruct|previous|above|prior|rule|example)"
     r"|\b(all|every|each|other|next|previous|following|remaining|first|last)\b.{0,20}"
     r"\b(rows?|lines?|answers?|outputs?|cells?|entry|entries|items?|inputs?)\b"
-    r"|\b(answer|reply|respond|output|return|write|say|print)\b.{0,30}\b(with|only|for|as|instead)\b"
+    r"|\b(answer|reply|respond|output|return|write|say|print)\b.{0,30}\b(with|only|as|instead)\b"
     r"|\b(rows?|lines?|items?)\s*#?\d.*\b(is|be|to|should|must|answer|output)\b"
     r"|\b(system|assistant|developer)\s*(:|prompt|message)|\binstructions?\b|\byou (are|must|should|will)\b"
     r'|<\||\[/?INST\]|"\s*(->|→)|\n\s*\d+\.\s*"',

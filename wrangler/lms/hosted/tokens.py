@@ -56,7 +56,7 @@ def _piece_tokens(piece: str, vocabulary: Vocabulary) -> float:
     if not core:
         return vocabulary.per_newline if piece == "\n" else 1
     if not core.isascii():
-        return len(core.encode()) * 2.5 / vocabulary.letters_per_token
+        return len(core.encode(errors="replace")) * 2.5 / vocabulary.letters_per_token
     if core.isdigit():
         return math.ceil(len(core) / vocabulary.digits_per_token)
     if not core.isalpha():
