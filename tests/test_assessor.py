@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from columns import SMALL_MODEL
+from sklearn.ensemble import HistGradientBoostingClassifier
+from threadpoolctl import threadpool_limits
 
 from wrangler.assessor import metrics, paper, store
 from wrangler.assessor.batches import batches
@@ -13,6 +15,7 @@ from wrangler.assessor.features import derivation
 from wrangler.assessor.judge import Assessor
 from wrangler.assessor.records import append_records, read_records
 from wrangler.assessor.training import group_number, place
+from wrangler.assessor.trees import MOST_LEAVES, Trees
 from wrangler.drills import FAMILIES, drills
 from wrangler.lms.local import template
 from wrangler.rules import EVIDENCE
@@ -133,3 +136,16 @@ def test_a_damaged_cache_is_fitted_again(home):
     cached.write_bytes(b"damaged")
     store._fitted.cache_clear()
     assert store.load_assessor().systems == systems and cached.stat().st_size > 1000
+
+
+def test_the_arrays_predict_what_scikit_learn_does():
+    rng = np.random.default_rng(0)
+    values = rng.integers(0, 9, (3000, 6)).astype(np.float32) / 7
+    right = (values[:, 0] * values[:, 1] + rng.normal(0, 0.2, 3000) > values[:, 2]) ^ (
+        missing := values[:, 3] > 1
+    )
+    values[missing, 3] = values[:100, 0] = np.nan
+    with threadpool_limits(1):
+        fitted = HistGradientBoostingClassifier(max_iter=20, max_leaf_nodes=MOST_LEAVES).fit(values, right)
+        values[50:150, 1] = np.nan  # missing where fitting never saw it missing
+        assert Trees(fitted).log_odds(values) == pytest.approx(fitted.decision_function(values), abs=1e-5)

@@ -62,8 +62,8 @@ def test_dry_run_prices_the_download_and_writes_nothing(wrangle, empty_hub, tmp_
     write_csv("words.csv", OPPOSITES)
     command = ["transform", "words.csv", *JOB, "--models", NOT_DOWNLOADED, "--dry-run"]
     report = json.loads(wrangle(*command, "--json").out)
-    (route,) = report["routes"]
-    assert (route["rows"], route["dollars"], route["download_bytes"]) == (4, 0, 6_168_000_000)
+    totals = [sum(route[key] for route in report["routes"]) for key in ("rows", "dollars", "download_bytes")]
+    assert totals == [4, 0, 6_168_000_000]
     assert report["alternatives"][0]["name"] == "every row to SmolLM3-3B"
     assert "6.2 GB" in wrangle(*command).out
     assert [path.name for path in tmp_path.iterdir()] == ["words.csv"]

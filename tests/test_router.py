@@ -36,7 +36,7 @@ def test_a_tight_budget_steps_down_to_a_free_route():
 
 @given(
     arrays(np.float32, (12, 3), elements=st.floats(0, 1, width=32)),
-    arrays(np.float32, (12, 3), elements=st.sampled_from([0, 0.001, 0.25, 1])),
+    arrays(np.float32, (12, 3), elements=st.sampled_from([0, 2**-10, 0.25, 1])),
     arrays(np.int64, 12, elements=st.integers(NO_CALL, 2)),
     st.floats(0, 6),
 )

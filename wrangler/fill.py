@@ -114,9 +114,7 @@ class _Run:
         for row in plan.first.calls:
             outcomes[row] = self._outcome(row)
         tries = {row: len(made) for row, made in self.attempts.items() if made or row in self.given_up}
-        return Result(
-            outcomes, tries, self.asked, self.tokens, self.budget.spent, self.seconds, self.stopped
-        )
+        return Result(outcomes, tries, self.asked, self.tokens, self.budget.spent, self.seconds, self.stopped)
 
     def _run(self, calls: Calls, chances: dict[int, float]) -> None:
         for model, own in by_model(calls).items():

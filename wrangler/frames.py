@@ -10,7 +10,6 @@ import pandas as pd
 from wrangler import sheets
 from wrangler.errors import UsageError
 from wrangler.job import Job
-from wrangler.sheets.cells import composed, typed_answer
 from wrangler.task import Example, Outcome
 
 Examples = pd.DataFrame | Mapping[Any, Any] | Iterable[Sequence[Any]] | str | os.PathLike[str]
@@ -51,14 +50,14 @@ def read_frame(
         )
     columns = [_texts(frame.iloc[:, position]) for position in positions]
     cells = [] if filled is None else _texts(frame.iloc[:, filled])
-    typed = {row: typed_answer(text) for row, text in enumerate(cells) if text.strip()}
+    typed = {row: sheets.typed_answer(text) for row, text in enumerate(cells) if text.strip()}
     problems = {
         row: f"a cell is over {sheets.MAX_CELL_LENGTH:,} characters"
         for column in [*columns, cells]
         for row, text in enumerate(column)
         if len(text) > sheets.MAX_CELL_LENGTH
     }
-    given = [] if examples is None else _examples(examples, len(names))
+    given = [] if examples is None else _examples(examples, [*map(str, names), str(target)])
     return Job(list(zip(*columns, strict=True)), frame.index.tolist(), typed, problems, given, instruction)
 
 
@@ -79,12 +78,13 @@ def _texts(column: "pd.Series[Any]") -> list[str]:
         # Through text, or a 32-bit 0.1 would widen to 0.10000000149.
         column = pd.to_numeric(column.astype(str), errors="coerce")
     cells = zip(column.tolist(), column.isna().tolist(), strict=True)
-    return ["" if missing else composed(sheets.cell_text(cell)) for cell, missing in cells]
+    return ["" if missing else sheets.composed(sheets.cell_text(cell)) for cell, missing in cells]
 
 
-def _examples(examples: Examples, width: int) -> list[Example]:
+def _examples(examples: Examples, names: list[str]) -> list[Example]:
+    width = len(names) - 1
     if isinstance(examples, str | os.PathLike):
-        return sheets.read_examples(Path(examples), width)
+        return sheets.read_examples(Path(examples), width, names=names)
     if isinstance(examples, pd.DataFrame):
         rows = list(zip(*(_texts(column) for _, column in examples.items()), strict=True))
     else:
@@ -94,7 +94,7 @@ def _examples(examples: Examples, width: int) -> list[Example]:
         raise UsageError(
             f"Each example needs {width + 1} cells.", "Give the source cells in order, then the answer."
         )
-    return [Example(row[:-1], typed_answer(row[-1])) for row in rows if row[-1].strip()]
+    return [Example(row[:-1], sheets.typed_answer(row[-1])) for row in rows if row[-1].strip()]
 
 
 def _flat(pair: object) -> list[object]:

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wrangler.assessor.features import Features, Numbers, matrix, numbers
+from wrangler.assessor.trees import Trees
 
 _FOLDS = 5
 _FEWEST_TO_CALIBRATE = 200
@@ -65,9 +64,10 @@ class Learner:
 
     def __init__(self, table: Table, directions: Mapping[str, int]) -> None:
         from sklearn.ensemble import HistGradientBoostingClassifier
+        from threadpoolctl import threadpool_limits
 
         self.names = [name for name in table.names if not np.isnan(table.column(name)).all()]
-        self._trees: Any = HistGradientBoostingClassifier(
+        trees = HistGradientBoostingClassifier(
             learning_rate=0.07,
             max_iter=140,
             max_leaf_nodes=12,
@@ -79,9 +79,10 @@ class Learner:
             early_stopping=False,
             random_state=0,
         )
-        with _one_thread():
+        # Trees this small gain little from threads, and on a busy machine lose much by waiting for them.
+        with threadpool_limits(1):
             values = matrix(table.features(), self.names, len(table.right))
-            self._trees.fit(values, table.right, sample_weight=table.weights)
+            self._trees = Trees(trees.fit(values, table.right, sample_weight=table.weights))
         self.slope, self.shift = _platt(table)
 
     def log_odds(self, features: Features, rows: int) -> Numbers:
@@ -92,9 +93,7 @@ class Learner:
         mixer = np.random.default_rng(0).integers(1, 2**63, len(self.names), dtype=np.uint64)
         keys = np.einsum("rc,c->r", values.view(np.uint32), mixer)
         _, firsts, copies = np.unique(keys, return_index=True, return_inverse=True)
-        with _one_thread():
-            odds = self._trees.decision_function(values[firsts])
-        return numbers(self.slope * odds + self.shift)[copies]
+        return numbers(self.slope * self._trees.log_odds(values[firsts]) + self.shift)[copies]
 
 
 def cross_predict(table: Table, directions: Mapping[str, int]) -> Numbers:
@@ -108,18 +107,6 @@ def cross_predict(table: Table, directions: Mapping[str, int]) -> Numbers:
             tested.features(), len(tested.right)
         )
     return odds
-
-
-def _one_thread() -> Any:
-    """Trees this small gain little from threads, and on a busy machine lose much by waiting for them."""
-    return _thread_pools().limit(limits=1, user_api="openmp")
-
-
-@cache
-def _thread_pools() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
 
 
 def _platt(table: Table) -> tuple[float, float]:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import fields
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -87,10 +88,9 @@ def _own_records() -> list[Path]:
 @cache
 def _fitted(sources: str) -> Assessor:
     import joblib
-    import sklearn
 
     digest = hashlib.sha256(sources.encode()).hexdigest()[:16]
-    path = cache_folder() / f"assessor-{sklearn.__version__}-{digest}.joblib"
+    path = cache_folder() / f"assessor-{version('scikit-learn')}-{digest}.joblib"
     # Whatever is wrong with a cache, fitting again mends it.
     with suppress(Exception):
         cached: Assessor = joblib.load(path)

@@ -30,7 +30,12 @@ def open_job(options: JobOptions, table: sheets.Table) -> tuple[sheets.Column, J
         )
     column = table.column(options.source, options.target)
     given = (
-        sheets.read_examples(options.examples, len(options.source), options.encoding)
+        sheets.read_examples(
+            options.examples,
+            len(options.source),
+            options.encoding,
+            names=[*column.source_names, column.target_name],
+        )
         if options.examples
         else []
     )

@@ -29,6 +29,7 @@ def transform(
     from wrangler.cli.reports import summary
     from wrangler.cli.supervision import Supervisor
     from wrangler.fill import fill
+    from wrangler.task import Outcome
 
     table = opening.open_table(options)
     column, job = opening.open_job(options, table)
@@ -43,6 +44,8 @@ def transform(
         raise result.failed
     outcomes = job.spread(result.outcomes)
     terminal.tell(*sheets.write(column, outcomes, destination))
+    for row, reason in destination.refused.items():
+        outcomes[row] = Outcome("rejected", note=reason)
     console = terminal.messages if str(destination.path) == "-" else terminal.results
     summary.show(job, plan, result, outcomes, destination.path, json, console)
     if result.stopped:

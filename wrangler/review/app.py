@@ -21,7 +21,6 @@ from wrangler.fill import Progress
 from wrangler.review import panels
 from wrangler.review.dialogs import Choice, Question, SpotChecking, plain
 from wrangler.review.grid import Grid
-from wrangler.sheets.cells import typed_answer
 from wrangler.sitting import STATES, Sitting, Survey
 from wrangler.task import Outcome
 
@@ -136,8 +135,8 @@ class ReviewApp(App[None]):
     def _ask_answer(self, row: int, then: Callable[[str], None] = lambda _: None) -> None:
         def take(text: str | None) -> None:
             if text and text.strip():
-                self._teach({row: typed_answer(text)})
-                then(typed_answer(text))
+                self._teach({row: sheets.typed_answer(text)})
+                then(sheets.typed_answer(text))
 
         guess, source = (
             self.survey and self.survey.guess(row),

@@ -4,7 +4,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from wrangler.errors import UsageError, WranglerError
@@ -26,6 +26,8 @@ class Destination:
     in_place: bool = False
     expected: str | None = None
     """The digest of the file that may be replaced, if there is one."""
+    refused: dict[int, str] = field(default_factory=dict)
+    """By position, why the last write could not put an answer in its cell."""
 
 
 def destination(table: Table, output: Path | None, *, in_place: bool, force: bool) -> Destination:
@@ -49,7 +51,7 @@ def destination(table: Table, output: Path | None, *, in_place: bool, force: boo
 
 def write(column: Column, outcomes: Sequence[Outcome], destination: Destination) -> list[str]:
     """Write the input as it was read, plus one outcome for each row. Returns messages for the user."""
-    refused: list[int] = []
+    refused = destination.refused = {}
     entries = _entries(column, outcomes, refused)
     path, origin = destination.path, destination.origin
     if path == STREAM:
@@ -68,7 +70,7 @@ def write(column: Column, outcomes: Sequence[Outcome], destination: Destination)
     if not destination.in_place and replacing.digest_of(origin.path) not in (None, origin.digest):
         messages.append(f"{origin.path.name} was saved during the run. Run again to take in its changes.")
     if refused:
-        rows = ", ".join(map(str, refused[:5])) + (" and more" if len(refused) > 5 else "")
+        rows = ", ".join(str(column.row_numbers[at]) for at in list(refused)[:5]) + (" and more" if len(refused) > 5 else "")
         messages.append(
             f"{len(refused):,} of the answers cannot be written and are marked in the notes (row {rows})."
         )
@@ -134,7 +136,7 @@ def _is_new_example(column: Column, at: int, outcome: Outcome) -> bool:
     return outcome.status == "example" and outcome.value not in (None, column.typed.get(at))
 
 
-def _entries(column: Column, outcomes: Sequence[Outcome], refused: list[int]) -> Iterator[Entry]:
+def _entries(column: Column, outcomes: Sequence[Outcome], refused: dict[int, str]) -> Iterator[Entry]:
     """Adds to `refused` the rows whose answer the file cannot take."""
     for at, (row, outcome) in enumerate(zip(column.row_numbers, outcomes, strict=True)):
         status, reason, confidence = outcome.status, outcome.note, outcome.confidence
@@ -148,9 +150,9 @@ def _entries(column: Column, outcomes: Sequence[Outcome], refused: list[int]) ->
             if fits and (spelled := column.spell(text)) is not None:
                 stored, answer = spelled, "" if is_new_example else text
             else:
-                refused.append(row)
+                refused[at] = _obstacle(column, at, text)
                 status = "example" if at in column.typed else "rejected"
-                reason, confidence = f"{_obstacle(column, at, text)}; not written: {text}", None
+                reason, confidence = f"{refused[at]}; not written: {text}", None
         yield Entry(
             row, stored, status, confidence, write_note(reason, answer, stored, column.remarks.get(at, ""))
         )

@@ -10,7 +10,7 @@ from wrangler.cli.terminal import print_json, results, table, tell
 from wrangler.job import Job
 from wrangler.plan import Plan
 from wrangler.router import LIKELY
-from wrangler.task import RULES, Outcome
+from wrangler.task import BLANK, RULES, Outcome
 
 _FIELDS = ("predicted", "route", "shots", "cost", "status", "note")
 
@@ -53,7 +53,7 @@ def _success(row: Outcome) -> Text:
 
 
 def _route(row: Outcome) -> tuple[str, object, str]:
-    remark = display.printable(row.value if row.status in ("ok", "example") and row.value else row.note, 120)
+    remark = display.printable(row.note if row.value is None else row.value or BLANK, 120)
     if row.route is None:
         return row.status, "", remark
     return display.short_name(row.route), "" if row.route == RULES else row.shots, remark
