@@ -44,7 +44,7 @@ class Column:
         ]
 
     def find(self, index: int, pattern: str, limit: int = 100_000) -> list[str]:
-        """Return a pattern's first matches (its last group, if any) in a whole input column, a cell a line."""
+        """Return a pattern's first matches (its last group, if any) in a column, a cell a line."""
         if index not in self._texts:
             self._texts[index] = "\n".join(
                 [row[index] for rows in (self.examples, self.inputs) for row in rows]

@@ -12,7 +12,7 @@ from wrangler.task import Example
 
 SEEDS = 5
 """A search fits this many examples at first; the others check what it finds."""
-SEARCHES = 36
+SEARCHES = 28
 SEARCHED_CHARACTERS = 60_000
 CORRECTIONS = 4
 BRANCHES = 12

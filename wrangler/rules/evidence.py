@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from wrangler.rules.committee import Committee
 from wrangler.rules.shapes import shape, skeleton
-from wrangler.rules.terms import LENGTH
+from wrangler.rules.terms import DAY_MONTH_ORDER, EITHER_ORDER, LENGTH
 from wrangler.rules.text.patterns import compiled
 from wrangler.task import Example, Input
 
@@ -77,6 +77,8 @@ class Witness:
             list(dict.fromkeys(r for term in p.terms for r in term.risks)) for p in committee.programs
         ]
         self.counts_characters = [LENGTH in anchors and len(self.lengths) < 3 for anchors in self.anchors]
+        choices = {choice for p in committee.programs for term in p.terms for choice, _ in term.shared}
+        self.orders = sum(choice.startswith(DAY_MONTH_ORDER) for choice in choices)
         self._counts: dict[str, set[int]] = {}
         votes = [committee.vote(row, shape(row)) for row in sample]
         usual = sum(1 - committee.likeness.oddness(vote.answer) for vote in votes if vote.answer is not None)
@@ -115,7 +117,7 @@ class Witness:
         }
         doubts = (
             (case.risk > 0, case.reason),
-            (case.share < 0.8, TWO_ANSWERS),
+            (case.share < 0.8, EITHER_ORDER if self.orders > 1 else TWO_ANSWERS),
             (found["contradicted"] > 0.2, CONTRADICTED),
             (case.choice < 0.6, WHICH_CASE),
             (

@@ -26,7 +26,7 @@ PLAIN_BITS = 8.5
 def programs_for(examples: Sequence[Example], column: Column, rows: Sequence[Input]) -> list[Program]:
     """Return programs that fit all the examples, with their answers on `rows`.
 
-    The wide search loads libraries and tries far more, so it runs only if the quick one leaves room for doubt.
+    The wide search loads libraries and tries far more, so it runs only if the quick one leaves doubt.
     """
     inputs, outputs = [example.input for example in examples], [example.output for example in examples]
     text = TextOffers(inputs, outputs)

@@ -6,6 +6,7 @@ Every limit is a count, so the result is the same on any machine.
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from math import inf, log2
 from operator import add
 from typing import NamedTuple
@@ -67,7 +68,7 @@ def _explore(proposers: Sequence[Proposer], outputs: Sequence[str]) -> tuple[Lat
         if state in lattice or state == goal or reached[state] > reached.get(goal, inf) + MARGIN - 3:
             continue
         steps = lattice[state] = {}
-        for proposer in (*proposers, lambda offsets: _constants(outputs, offsets)):
+        for proposer in (*proposers, partial(_constants, outputs)):
             for offered in proposer(state):
                 steps.setdefault(tuple(map(add, state, offered.lengths)), []).append(offered)
         for following, offers in steps.items():

@@ -23,6 +23,7 @@ KINDS = ("constant", "text", "date", "number", "table", "calendar arithmetic", "
 LENGTH = "length"
 """The anchor of a term that counts characters."""
 
+EITHER_ORDER = "day and month could be either way round"
 DAY_MONTH_ORDER = "order "
 """How the shared choice of an order of day and month starts."""
 
@@ -50,7 +51,7 @@ class Term(Generic[T]):
 
     @property
     def price(self) -> float:
-        return price([self])
+        return price([self]) if self.shared else self.bits
 
     def then(
         self,
@@ -65,7 +66,10 @@ class Term(Generic[T]):
 
         def run(row: Input) -> U | None:
             value = first(row)
-            return None if value is None else step(value)
+            try:
+                return None if value is None else step(value)
+            except (ArithmeticError, ValueError):  # a number or date too large to compute with
+                return None
 
         return Term(
             run,
@@ -84,7 +88,10 @@ class Term(Generic[T]):
 
         def run(row: Input) -> V | None:
             left, right = self.run(row), other.run(row)
-            return None if left is None or right is None else step(left, right)
+            try:
+                return None if left is None or right is None else step(left, right)
+            except (ArithmeticError, ValueError):
+                return None
 
         return Term(
             run,

@@ -1,4 +1,4 @@
-"""Calendar arithmetic: moving a moment by an amount, to a boundary or into a zone, and measuring between two."""
+"""Calendar arithmetic: moving by an amount, to a boundary or into a zone, and measuring between moments."""
 
 import re
 from calendar import monthrange
@@ -77,7 +77,7 @@ def _next_working_day(skip: int, at: datetime) -> datetime:
 
 
 def _boundaries() -> Iterator[tuple[_Move, str, float]]:
-    for months, name, bits in ((1, "month", 4), (3, "quarter", 6), (12, "year", 7)):
+    for months, name, bits in ((1, "month", 4.0), (3, "quarter", 6.0), (12, "year", 7.0)):
         yield partial(_period_start, months, 0, 0), f"the start of the {name} of {{}}", bits
         yield partial(_period_start, months, 1, -1), f"the end of the {name} of {{}}", bits
         yield partial(_period_start, months, 1, 0), f"the start of the {name} after {{}}", bits + 1.5
@@ -205,7 +205,7 @@ def _snapped(grid: Grid, at: datetime) -> datetime:
 def clock_moves(
     term: Term[Moment], moments: Sequence[Moment], rests: Sequence[str]
 ) -> Iterator[Term[Moment]]:
-    """Yield the roundings and shifts that would take the moments to the times that the outputs continue with."""
+    """Yield the roundings and shifts that take the moments to the times that the outputs continue with."""
     found = [re.match(r"(?i)(\d\d?)(?::(\d\d))?(?::(\d\d))?(?!\d)\s*([ap]\.?m)?", rest) for rest in rests]
     times = [match.groups("") for match in found if match]
     if len(times) < len(rests) or not all(moment.known & TIME for moment in moments):

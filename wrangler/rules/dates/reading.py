@@ -8,11 +8,10 @@ from functools import partial
 
 from wrangler.rules.column import Column
 from wrangler.rules.dates.parsing import DATE, TIME, Convention, Moment, parse
-from wrangler.rules.terms import DAY_MONTH_ORDER, Term, cells, values
+from wrangler.rules.terms import DAY_MONTH_ORDER, EITHER_ORDER, Term, cells, values
 from wrangler.task import Input
 
 LOOSE_DATE = "the date is incomplete or in an unusual form"
-EITHER_ORDER = "day and month could be either way round"
 UNIX_EPOCH = datetime(1970, 1, 1)
 SHEET_EPOCH = datetime(1899, 12, 30)
 
@@ -130,7 +129,7 @@ def _conventional(
             noun = "date" if moments[0].known & DATE else "time"
             numeric = re.search(r"(?<!\d)\d\d?[-/.]\d\d?[-/.]\d", source.run(rows[0]) or "")
             term = source.then(read, f"the {noun} in {{}}{_ORDER_WORDS[order] if numeric else ''}", 0, "date")
-            term = term.sharing(DAY_MONTH_ORDER + order, 2 + order_bits + 3 * sum(loose) / len(loose))
+            term = term.sharing(DAY_MONTH_ORDER + order, 1.2 + order_bits + 3 * sum(loose) / len(loose))
             term = term.sharing(f"century {pivot}", pivot_bits - cheapest)
             term = term.risking(LOOSE_DATE, partial(_looseness, term.run, min(loose)))
             yield term.risking(EITHER_ORDER, partial(_swappable, index)) if mixed else term

@@ -7,11 +7,11 @@ from functools import cache
 from wrangler.rules.numbers.numerals import SPELLED_LANGUAGES, spellings
 from wrangler.rules.text.rewrites import unaccented
 
-MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
-WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()  # noqa: SIM905
-LANGUAGES = (
-    "fr de es it pt nl sv no da fi pl cs ru uk tr el ro hu id ca bg hr sk ar he hi th vi zh ja ko".split()
-)  # noqa: SIM905
+MONTHS = str.split("January February March April May June July August September October November December")
+WEEKDAYS = str.split("Monday Tuesday Wednesday Thursday Friday Saturday Sunday")
+LANGUAGES = str.split(
+    "fr de es it pt nl sv no da fi pl cs ru uk tr el ro hu id ca bg hr sk ar he hi th vi zh ja ko"
+)
 
 ENGLISH_MONTHS = {name.lower()[:size]: n for n, name in enumerate(MONTHS, 1) for size in (3, 4, 9)}
 ENGLISH_WEEKDAYS = frozenset(name.lower()[:size] for name in WEEKDAYS for size in (3, 4, 5, 9))

@@ -62,7 +62,7 @@ def _english_fields() -> Iterator[Field]:
         yield Field(partial(_number, get, 1), name, needs, 1.2, padded=False)
         yield Field(partial(_number, get, 2), f"2-digit {name}", needs, 1.2, padded=True)
     for get, name, plain_bits, padded_bits in (
-        (lambda at: at.hour, "hour", 1.7, 1.2),
+        (lambda at: at.hour, "hour", 1.5, 1.4),
         (lambda at: (at.hour - 1) % 12 + 1, "hour of 12", 1.7, 2.7),
         (lambda at: at.minute, "minute", 4, 1),
         (lambda at: at.second, "second", 4, 1),
@@ -90,7 +90,7 @@ def _half(halves: tuple[str, str], at: datetime) -> str:
 
 def _calendar_fields() -> Iterator[Field]:
     counts: list[tuple[Callable[[datetime], int], str, int, int, float]] = [
-        (partial(_quarter, 1), "quarter", MONTH, 1, 3),
+        (partial(_quarter, 1), "quarter", MONTH, 1, 2),
         (lambda at: (at.month + 5) // 6, "half of the year", MONTH, 1, 6),
         (lambda at: at.isocalendar().week, "ISO week", DATE, 2, 4),
         (_sunday_week, "week, from Sunday", DATE, 2, 5),

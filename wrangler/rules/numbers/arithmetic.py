@@ -4,6 +4,8 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from functools import partial
+from itertools import permutations
+from math import log10
 
 from wrangler.rules.numbers.grids import fit_grids
 from wrangler.rules.numbers.units import conversions
@@ -62,7 +64,7 @@ def _digit_bits(number: Decimal) -> float:
 
 
 def calculations(term: Term[Decimal], xs: Numbers, goal: Written, plain: bool) -> Iterator[Term[Decimal]]:
-    """Yield terms on `term` that come within a last digit of the goal. Only `plain` terms get long searches."""
+    """Yield terms that come within a last digit of the goal. Only `plain` ones get a long search."""
     unit = Decimal(1).scaleb(-goal.decimals)
 
     def near(step: _Step) -> bool:
@@ -98,7 +100,7 @@ def _telling(goal: Written, lines: list[tuple[_Step, str, float]]) -> bool:
 def _simple_steps(xs: Numbers, ys: Numbers, plain: bool) -> Iterator[tuple[_Step, str, float]]:
     x, y = max(zip(xs, ys, strict=True), key=lambda pair: abs(pair[1]))
     zero = Decimal(0)
-    if x and y and (power := round(abs(y / x).log10())):
+    if x and y and (power := round(log10(abs(y / x)))):
         words = f"{{}} {'times' if power > 0 else 'divided by'} {10 ** abs(power):,}"
         yield (lambda value: value.scaleb(power)), words, 3 if abs(power) in (2, 3, 6) else 4.5
     for factor in _FACTORS if plain else (60, 3600):
@@ -116,8 +118,8 @@ def _simple_steps(xs: Numbers, ys: Numbers, plain: bool) -> Iterator[tuple[_Step
         for size, wrap in _PLACES:
             words = (f"the whole {size}s in {{}}" if size > 1 else "{}") + f", modulo {wrap}" * bool(wrap)
             yield partial(_place, size, wrap), words, 6
-        for power, name in ((1, "minutes"), (2, "seconds")):
-            yield partial(_sixtieth, power), f"the {name} in the fraction of {{}}", 6
+        for place, name in ((1, "minutes"), (2, "seconds")):
+            yield partial(_sixtieth, place), f"the {name} in the fraction of {{}}", 6
 
 
 def _on_grid(term: Term[Decimal], xs: Numbers, ys: Numbers, unit: Decimal) -> Iterator[Term[Decimal]]:
@@ -176,18 +178,15 @@ def _shortest(low: Decimal, high: Decimal) -> Decimal:
     return next((guess for guess in guesses if low <= guess <= high), middle)
 
 
-def combinations(numbers: Sequence[Term[Decimal]]) -> Iterator[Term[Decimal]]:
-    """Yield the operations on two of the numbers, and the commonest on three."""
-    for first, left in enumerate(numbers):
-        for second, right in enumerate(numbers):
-            for step, words, bits, ordered in BINARY:
-                if first < second or (ordered and first > second):
-                    pair = left.combine(right, step, words, bits, "arithmetic")
-                    yield pair
-                    for third, last in enumerate(numbers[:3]) if bits < 3 and max(first, second) < 3 else ():
-                        for outer, outer_words, outer_bits, _ in (
-                            BINARY[:4] + BINARY[9:13] if third not in (first, second) else ()
-                        ):
-                            yield pair.combine(
-                                last, outer, outer_words.replace("{0}", "({0})"), outer_bits, "arithmetic"
-                            )
+def combinations(numbers: Sequence[Term[Decimal]], threes: bool) -> Iterator[Term[Decimal]]:
+    """Yield the operations on two of the numbers and, with `threes`, the commonest on three."""
+    for (first, left), (second, right) in permutations(enumerate(numbers), 2):
+        for step, words, bits, ordered in BINARY:
+            if first > second and not ordered:
+                continue
+            pair = left.combine(right, step, words, bits, "arithmetic")
+            yield pair
+            if threes and bits < 3 and max(first, second) < 3 <= len(numbers):
+                last = numbers[3 - first - second]
+                for outer, how, outer_bits, _ in BINARY[:4] + BINARY[9:13]:
+                    yield pair.combine(last, outer, how.replace("{0}", "({0})"), outer_bits, "arithmetic")

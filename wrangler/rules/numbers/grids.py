@@ -36,7 +36,7 @@ class Grid(NamedTuple):
 def fit_grids(
     xs: Sequence[Decimal], ys: Sequence[Decimal], steps: Sequence[Decimal], unit: Decimal, period: int = 0
 ) -> Iterator[tuple[Grid, float, float]]:
-    """Yield each grid that takes `xs` to `ys`, with its price, and its offset's apart: a range has two offsets.
+    """Yield each grid that takes `xs` to `ys`, with its price and, apart, its offset's.
 
     `unit` is the smallest amount that the outputs show. With a `period`, values wrap round like a clock.
     """

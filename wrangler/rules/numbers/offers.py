@@ -2,17 +2,21 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
-from functools import partial
+from functools import cached_property, partial
 
 from wrangler.rules.numbers.arithmetic import Numbers, calculations, combinations
-from wrangler.rules.numbers.writing import Style, Written, other_forms, written
+from wrangler.rules.numbers.writing import ALL, Style, Written, other_forms, written
 from wrangler.rules.terms import Offer, Offsets, Term, by_values, values
+from wrangler.rules.text.patterns import NUMBER
 from wrangler.task import Input
 
 READINGS = 24
-PLAIN_READINGS = 8
+PLAIN_READINGS = 6
 OPERANDS = 4
 ALTERNATIVES = 4
+CALCULATIONS = 10
+CALCULATED_GOALS = 10
+"""After this many different numbers in the outputs, further ones are only copied."""
 WRITING_BITS = 2.0
 
 
@@ -21,13 +25,17 @@ class NumberOffers:
         self, rows: Sequence[Input], outputs: Sequence[str], numbers: Iterable[Term[Decimal]]
     ) -> None:
         self.rows, self.outputs = rows, outputs
-        self.readings = list(by_values(numbers, rows).items())[:READINGS]
-        operands = [terms[0] for _, terms in self.readings if terms[0].kind == "number"][:OPERANDS]
-        self.combined = list(by_values(combinations(operands), rows).items())
+        self.readings = dict(list(by_values(numbers, rows).items())[:READINGS])
+        self._offered: dict[tuple[tuple[str, ...], Numbers], list[Offer]] = {}
+
+    @cached_property
+    def combined(self) -> dict[Numbers, list[Term[Decimal]]]:
+        operands = [terms[0] for terms in self.readings.values() if terms[0].anchors == {NUMBER}]
+        return by_values(combinations(operands[:OPERANDS], threes=len(self.rows[0]) > 2), self.rows)
 
     def forms(self, wide: bool) -> Iterator[Term[str]]:
         """Yield the numbers as words, numerals and the like, which are then offered as text."""
-        for _, terms in self.readings[:OPERANDS]:
+        for terms in list(self.readings.values())[:OPERANDS]:
             yield from other_forms(terms[0], self.outputs, wide)
 
     def __call__(self, offsets: Offsets) -> Iterator[Offer]:
@@ -35,33 +43,55 @@ class NumberOffers:
         if any(output[max(at - 1, 0) : at].isdigit() for output, at in pairs):
             return
         for goal in written([output[at : at + 80] for output, at in pairs]):
-            for rank, (xs, terms) in enumerate(self.readings):
-                yield from self._offers(xs, terms[:ALTERNATIVES], goal, rank < PLAIN_READINGS)
-            for xs, terms in self.combined:
-                yield from self._offers(xs, terms[:1], goal, plain=False)
+            key = (goal.texts, goal.values)
+            if key not in self._offered:
+                self._offered[key] = list(self._offers(goal))
+            yield from self._offered[key]
 
-    def _offers(self, xs: Numbers, terms: list[Term[Decimal]], goal: Written, plain: bool) -> Iterator[Offer]:
-        for term in terms:
-            found = list(calculations(term, xs, goal, plain))
-            if not found:
+    def _numbers(self, goal: Written) -> Iterator[Term[Decimal]]:
+        """Yield the terms that come near the goal. A number that is in the row needs no calculation."""
+        copies = self.readings.get(goal.values, [])
+        yield from copies[:ALTERNATIVES]
+        repeated = len(goal.values) > 1 and len(set(goal.values)) == 1
+        if (copies and copies[0].kind == "number") or repeated or len(self._offered) >= CALCULATED_GOALS:
+            return
+        for rank, (xs, terms) in enumerate(self.readings.items()):
+            for term in terms[:ALTERNATIVES] if xs != goal.values else ():
+                found = list(calculations(term, xs, goal, rank < PLAIN_READINGS))
+                yield from found
+                if not found:
+                    break
+        for xs, terms in self.combined.items():
+            yield from calculations(terms[0], xs, goal, plain=False)
+
+    def _offers(self, goal: Written) -> Iterator[Offer]:
+        lengths = tuple(map(len, goal.texts))
+        fitting: dict[str, list[tuple[Style, float]]] = {}
+        kept = 0
+        for number in sorted(self._numbers(goal), key=lambda term: term.price)[: 6 * CALCULATIONS]:
+            results = values(number, self.rows)
+            if results is None:
+                continue
+            # Keyed by text, since 2.0 equals 2.00 but is not always written alike.
+            if (key := str(results)) not in fitting:
+                styles = [pair for pair in goal.styles if _writes(pair[0], results, goal.texts)]
+                if _writes(Style(), results, goal.texts):
+                    # No example shows any rounding, so a style that rounds is only a guess.
+                    styles = [(style, bits + 2.5 * (style.most not in (None, ALL))) for style, bits in styles]
+                fitting[key] = sorted(styles, key=lambda pair: pair[1])[:8]
+            for style, bits in fitting[key]:
+                yield Offer(
+                    lengths, number.price + WRITING_BITS + bits, partial(_styled, number, style, bits)
+                )
+            kept += bool(fitting[key])
+            if kept > 2 * CALCULATIONS:
                 return
-            for number in found:
-                results = values(number, self.rows) or ()
-                styles = [
-                    (style, bits)
-                    for style, bits in goal.styles
-                    if all(
-                        style.write(result) == text for result, text in zip(results, goal.texts, strict=True)
-                    )
-                ]
-                for style, bits in sorted(styles, key=lambda pair: pair[1])[:8]:
-                    lengths = tuple(map(len, goal.texts))
-                    yield Offer(
-                        lengths, number.price + WRITING_BITS + bits, partial(_styled, number, style, bits)
-                    )
+
+
+def _writes(style: Style, numbers: Numbers, texts: Sequence[str]) -> bool:
+    return all(style.write(number) == text for number, text in zip(numbers, texts, strict=True))
 
 
 def _styled(number: Term[Decimal], style: Style, bits: float) -> list[Term[str]]:
-    return [
-        number.then(style.write, style.words(), 0.5, "number").sharing(str(style), bits + WRITING_BITS - 0.5)
-    ]
+    written_out = number.then(style.write, style.words(), 0.5, "number")
+    return [written_out.sharing(str(style), bits + WRITING_BITS - 0.5)]

@@ -23,7 +23,7 @@ _SECONDS = {"w": 604_800, "d": 86_400, "h": 3600, "m": 60, "s": 1}
 
 
 def to_decimal(digits: str, mark: str) -> Decimal | None:
-    """Read digits and separators. Only in a form like 1,234 does it matter that `mark` is the decimal mark."""
+    """Read digits and separators. The decimal `mark` matters only in a form like 1,234."""
     if len(digits) > 40:
         return None
     if digits.isdecimal():

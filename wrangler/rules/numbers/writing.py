@@ -64,7 +64,8 @@ class Style(NamedTuple):
         elif self.most == 0:
             words += " as a whole number"
         elif self.most not in (None, ALL):
-            words += f" to {'' if self.fewest == self.most else 'at most '}{self.most} decimal{'s' * (self.most != 1)}"
+            limit = "" if self.fewest == self.most else "at most "
+            words += f" to {limit}{self.most} decimal{'s' * (self.most != 1)}"
         words += _ROUNDINGS[self.rounding][0]
         words += f", padded to {self.width} digits" * (self.width > 1)
         words += f", with {quoted(self.separator)} between thousands" * bool(self.separator)
@@ -109,7 +110,7 @@ def _precisions(decimals: list[int], values: Sequence[Decimal]) -> Iterator[tupl
     for rounding, (_, bits) in _ROUNDINGS.items():
         yield Style(fewest, most, rounding), bits + (1 if fewest == most else 2)
     if fewest:
-        yield Style(0, most), 3
+        yield Style(0, most), 3 if fewest == most else 1.5
         yield Style(fewest), 4
     if most:
         yield Style(min(fewest, 1), most + 1), 4.5

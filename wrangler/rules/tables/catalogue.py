@@ -18,7 +18,7 @@ class Table(NamedTuple):
     keys: tuple[tuple[str, ...], ...]
     """Groups of columns that identify a record. A name matches the columns that start with it."""
     form: str
-    """A pattern that a key must match, so that other texts never load the table."""
+    """A pattern that a key must match, so that other texts never load the table. A group is the key."""
     bits: float
     wide: bool = True
     """Whether to leave it out of the first, quick search."""
@@ -51,7 +51,7 @@ def _country_facts() -> Iterator[Record]:
     from babel import Locale
     from babel.numbers import get_territory_currencies
 
-    infos: list[dict[str, Any]] = [country.info() for country in countryinfo.all_countries()]
+    infos: list[Any] = [country.info() for country in countryinfo.all_countries()]
     by_code = {info.get("ISO", {}).get("alpha2"): info for info in infos}
     locales = [Locale(language) for language in LANGUAGES]
     official = [
@@ -167,7 +167,7 @@ def _zip_codes() -> Iterator[Record]:
     import zipcodes
 
     states = {record["short code"]: record["name"] for record in _regions("US")}
-    for place in zipcodes.list_all():
+    for place in zipcodes.list_all():  # type: ignore[no-untyped-call]
         yield {
             "code": place["zip_code"],
             "city": place["city"],
@@ -201,7 +201,7 @@ TABLES = (
     Table("month", _calendar("month", MONTHS), (("name",),), r"\D{2,15}", 3.5),
     Table("weekday", _calendar("weekday", WEEKDAYS), (("name", "number"),), r"\D{2,15}|[1-7]", 3.5),
     Table("colour", _colours, (("name", "code"),), r"#?[\w ]{3,24}", 5),
-    Table("ZIP code", _zip_codes, (("code",),), r"\d{5}", 4),
+    Table("ZIP code", _zip_codes, (("code",),), r"(\d{5})(?:-\d{4})?", 4),
     Table("file type", _file_types, (("extension", "media"),), r"\.?[\w/+-]{1,30}", 5),
     Table("HTTP status", _statuses, (("code", "phrase"),), r"[1-5]\d\d|\D{2,30}", 5),
 )

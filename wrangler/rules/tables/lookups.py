@@ -50,7 +50,8 @@ class Index:
         self.find = lru_cache(maxsize=4096)(self._find)
 
     def exact(self, text: str) -> Hit | None:
-        return self.hits.get(_key(text)) if self.form.fullmatch(text) else None
+        match = self.form.fullmatch(text)
+        return self.hits.get(_key(match[match.lastindex or 0])) if match else None
 
     def _find(self, text: str) -> Hit | None:
         """Return the record that a text names, or nearly names, or mentions."""
@@ -106,7 +107,7 @@ def _facts(finder: Term[Hit], rows: Sequence[Input], goals: Sequence[str]) -> It
         if column[0] != "~" and all(
             fact in goal if fact else not goal for fact, goal in zip(facts, goals, strict=True)
         ):
-            bits = 1 + (" in " in column) + 2 * ("(" in column and "(en)" not in column)
+            bits = 1 + 0.5 * (" in " in column) + 2 * ("(" in column and "(en)" not in column)
             yield risky.then(partial(_fact, column, not all(goals)), f"the {column} of {{}}", bits)
 
 

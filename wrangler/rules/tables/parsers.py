@@ -120,7 +120,7 @@ _ADDRESS_PARTS = {
 
 @lru_cache(maxsize=256)
 def _street_address(text: str) -> Record | None:
-    import usaddress
+    import usaddress  # type: ignore[import-untyped]
 
     tagged = usaddress.parse(text[:300])
     return {

@@ -85,7 +85,7 @@ def parse_name(text: str) -> Name | None:
 
 
 _PARTS = (
-    ("first", "first name", 0.5),
+    ("first", "first name", 0.0),
     ("last", "last name", 0.0),
     ("last_word", "last word of the last name", 2.0),
     ("surnames", "surnames", 2.5),
@@ -103,8 +103,8 @@ def name_parts(source: Term[str], texts: Sequence[str]) -> Iterator[Term[str]]:
     if not all(_NAME.fullmatch(text) and text.count(" ") < 8 for text in texts) or " " not in "".join(texts):
         return
     capitalised = all(text[0].isupper() and not text.split()[-1].islower() for text in texts)
-    name = source.then(parse_name, "{}", 0.5, anchors=[r"\S+", ","]).sharing(
-        "name", 1.5 if capitalised else 4
+    name = source.then(parse_name, "{}", 0, anchors=[r"\S+", ","]).sharing(
+        "name", 0.7 if capitalised else 4.5
     )
     for field, words, bits in _PARTS:
         yield name.then(attrgetter(field), f"the {words} in {{}}", bits)

@@ -101,7 +101,7 @@ class TextOffers:
                     self._cut(term, changed)
 
     def _helps(self, changed: tuple[str, ...] | None, texts: tuple[str, ...]) -> bool:
-        """Tell whether rewritten texts hold stretches of the outputs that the originals lack, or just digits."""
+        """Tell whether rewritten texts are digits, or hold more of the outputs than the originals."""
         if changed is None:
             return False
         if "".join(changed).isdigit():
@@ -113,7 +113,7 @@ class TextOffers:
         return False
 
     def _narrowed(self, parts: list[Cut], texts: tuple[str, ...]) -> list[Cut]:
-        """Return the cheapest parts that hold all that the outputs take from the texts, and something more."""
+        """Return the cheapest parts that hold all that the outputs take from the texts, and more."""
         taken = [
             [word for word in WORDS.findall(output)[:20] if word in text]
             for output, text in zip(self.folded, map(fold, texts), strict=True)
@@ -190,7 +190,7 @@ def _end_of(texts: tuple[str, ...], cuts: list[Cut], size: int) -> Cut:
     part = slice(size) if size > 0 else slice(size, None)
     bits = 2 if size == 1 else 4.5 if size > 0 else 5
     # The start of several words is more likely meant as the start of the first.
-    bits += 1.5 * (size > 0 and " " in texts[0])
+    bits += 2.5 * (size > 0 and " " in texts[0])
     words = "the initial" if size == 1 else f"the {'first' if size > 0 else 'last'} {abs(size)} characters"
 
     def terms() -> list[Term[str]]:

@@ -21,7 +21,8 @@ CURRENCY = r"[$¢£¤¥֏؋৳฿៛\u20a0-\u20c0﷼円元]"
 NUMBER = r"\d+(?:[.,]\d+)*"
 DATE = (
     r"(?<!\d)\d{1,4}[-/.]\d\d?[-/.]\d{2,4}(?!\d)"
-    r"|(?i:(?:\d\d?(?:st|nd|rd|th)?[ ./-]*)?(?<![a-z])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+    r"|(?i:(?:\d\d?(?:st|nd|rd|th)?[ ./-]*)?(?<![a-z])"
+    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
     r"[ ./-]*(?:\d\d?(?:st|nd|rd|th)?[ ,./-]+)?\d{2,4}(?![\d:]))"
 )
 TIME = r"(?<![\d:])\d\d?:\d\d(?::\d\d)?"
@@ -126,13 +127,10 @@ def _landmarks(texts: Sequence[str], outputs: Sequence[str]) -> Iterator[Pattern
     for landmark in seen:
         present = sum(landmark in text for text in texts)
         if len(landmark.strip()) > 1 and present >= max(2, len(texts) - 1):
-            start = (
-                r"\b"
-                if landmark[0].isalpha() and all(spans(r"\b" + re.escape(landmark), t) for t in texts)
-                else ""
-            )
+            edge = r"\b" if all(spans(r"\b" + re.escape(landmark), text) for text in texts) else ""
+            edge *= landmark[0].isalpha()
             bits = 3 + min(literal_bits(landmark) / 10, 2) + 3 * any(map(str.isdigit, landmark))
-            yield Pattern(start + re.escape(landmark), quoted(landmark), bits, token=False, depth=1)
+            yield Pattern(edge + re.escape(landmark), quoted(landmark), bits, token=False, depth=1)
 
 
 def _lookalikes(outputs: Sequence[str]) -> Iterator[Pattern]:

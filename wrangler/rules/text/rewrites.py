@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from operator import methodcaller
 from typing import NamedTuple
 from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
@@ -149,6 +150,7 @@ def rewrites_for(texts: Sequence[str], outputs: Sequence[str]) -> Iterator[Rewri
     yield from _edits(texts, outputs)
     yield from _word_by_word(texts, outputs)
     yield from _masks(outputs)
+    yield from _paddings(outputs)
 
 
 def _sign_changes(texts: Sequence[str], outputs: Sequence[str]) -> Iterator[Rewrite]:
@@ -201,7 +203,9 @@ def _edits(texts: Sequence[str], outputs: Sequence[str]) -> Iterator[Rewrite]:
                 at, to = block.a + block.size, block.b + block.size
                 kept += block.size
         numeric = any(map(str.isdigit, "".join(changes))) and len(changes) > 1
-        if 0 < len(changes) <= 6 and kept >= len(texts) and not numeric:
+        # A change that only one of several examples shows is more likely a slip.
+        shown = len(texts) < 3 or sum(any(old in text for old in changes) for text in texts) > 1
+        if 0 < len(changes) <= 6 and kept >= len(texts) and shown and not numeric:
             bits = 4 + sum(3 + literal_bits(old) / 2 + literal_bits(new) for old, new in changes.items())
             listed = ", ".join(f"{quoted(old)} to {quoted(new)}" for old, new in changes.items())
             yield Rewrite(_changing(changes, whole_words), f"{{}} changing {listed}", bits)
@@ -292,3 +296,14 @@ def _masks(outputs: Sequence[str]) -> Iterator[Rewrite]:
             yield Rewrite(step, f"{{}} with each {what} but the last {shown} hidden by {quoted(mask)}", 9)
         for regex, what in ((r"\B\w", "word"), (r"(?<=.)[^@](?=[^@]*@)", "e-mail name")):
             yield Rewrite(_replacing(regex, mask), f"{{}} with each {what} hidden after its first letter", 10)
+
+
+def _paddings(outputs: Sequence[str]) -> Iterator[Rewrite]:
+    width = len(outputs[0])
+    if any(len(output) != width for output in outputs) or not width:
+        return
+    for method, side, at in (("rjust", "left", 0), ("ljust", "right", -1)):
+        for filler in dict.fromkeys(output[at] for output in outputs[:3]):
+            if filler == "0" or not filler.isalnum():
+                words = f"{{}} padded on the {side} with {quoted(filler)} to {width} characters"
+                yield Rewrite(methodcaller(method, width, filler), words, 5)

@@ -30,7 +30,7 @@ class Place(NamedTuple):
 
     bits: float
     pattern: Pattern | None
-    index: int
+    which: int
     side: int
     shift: int = 0
     otherwise: int | None = None
@@ -64,7 +64,7 @@ class Place(NamedTuple):
                 return f"{_characters(self.shift)} on"
             where = "the end" if self.side == END else "the start"
         else:
-            which = "next" if self.onward else nth(self.index)
+            which = "next" if self.onward else nth(self.which)
             where = f"{'after' if self.side == END else 'before'} the {which} {self.pattern.name}"
         if self.shift:
             where = f"{_characters(abs(self.shift))} {'past' if self.shift > 0 else 'short of'} {where}"
