@@ -187,3 +187,8 @@ def test_check_sends_no_cell(server):
     with pytest.raises(WranglerError, match="no list of models"):
         tiny.check()
     assert server.calls == []
+
+
+def test_a_lone_row_outlasts_two_spoiled_replies(server):
+    server.script = lambda call: call.reply(finish="length") if call.number < 2 else None
+    assert texts(model_at(server), ["hat"]) == ["HAT"]

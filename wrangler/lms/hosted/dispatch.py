@@ -34,6 +34,8 @@ _LONGEST_RETRY_AFTER = 120.0
 # A server error may be the rows' doing. After so many, a pack is divided, and a lone row given up.
 _PACK_TRIES = 3
 _LONE_TRIES = 7
+# Even at temperature 0, a reply that was spoiled once may come whole the next time.
+_LONE_REPLIES = 3
 
 Answers = Iterator[tuple[int, Answer]]
 
@@ -60,6 +62,7 @@ class Batch:
     pack: int
     is_retry: bool = False
     errors: int = 0
+    spoiled: int = 0
 
     @property
     def inputs(self) -> list[Input]:
@@ -186,7 +189,7 @@ class Dispatch:
             result.kind is Kind.REFUSED and self._habits.has_replied
         ):
             self._note_reply(flight, failed=True)
-            yield from self._divide(flight.batch, result.detail)
+            yield from self._ask_again(flight.batch, result.detail)
         else:
             self._stop = self._stop or explain(result, self._endpoint)
 
@@ -197,7 +200,7 @@ class Dispatch:
             answers = packs.read(prompt, inputs, reply.text)
         except packs.Unreadable as reason:
             self._note_reply(flight, failed=True)
-            yield from self._divide(batch, str(reason))
+            yield from self._ask_again(batch, str(reason))
             return
         self._note_reply(flight, failed=2 * answers.count(None) > len(answers))
         doubtful: deque[Row] = deque()
@@ -248,6 +251,13 @@ class Dispatch:
             yield from self._divide(batch, f"the server kept failing ({fault.detail})")
         else:
             self._waiting.append(batch)
+
+    def _ask_again(self, batch: Batch, reason: str) -> Answers:
+        batch.spoiled += 1
+        if len(batch.rows) == 1 and batch.spoiled < _LONE_REPLIES:
+            self._waiting.append(batch)
+        else:
+            yield from self._divide(batch, reason)
 
     def _divide(self, batch: Batch, reason: str) -> Answers:
         if len(batch.rows) == 1:
