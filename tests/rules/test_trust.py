@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wrangler.rules import EVIDENCE, KINDS, learn, shape, worth_typing
@@ -120,3 +120,14 @@ def test_text_rules_load_no_tables():
         "print([name for name in ('babel', 'pint', 'pycountry', 'phonenumbers') if name in sys.modules])"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
+
+
+AWKWARD = st.text("aZé²٣ 019.,:/-%{}\\(İß\n", max_size=9)
+
+
+@settings(max_examples=25)
+@given(st.dictionaries(AWKWARD, AWKWARD, min_size=1, max_size=2), AWKWARD)
+def test_awkward_examples_give_a_rule_or_none(pairs, text):
+    if rule := learn(examples(pairs), [(text,)]):
+        assert rule.apply([(text,)]).evidence.shape == (1, len(EVIDENCE))
+        assert rule.kind in KINDS

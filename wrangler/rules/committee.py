@@ -11,7 +11,7 @@ from wrangler.rules.terms import latest, literal_bits
 from wrangler.task import Example, Input
 
 SEATS = 8
-LEAST_WEIGHT = 0.004
+LEAST_WEIGHT = 0.008
 FAILURE_BITS = 6.0
 ODDNESS_BITS = 4.0
 SETTLED_ROWS = 5
@@ -36,6 +36,7 @@ class Likeness:
     def __init__(self, outputs: Sequence[str]) -> None:
         self.shapes = {text_shape(output) for output in outputs}
         self.skeletons = set(map(skeleton, self.shapes))
+        self.written = " ".join(sorted(self.shapes))
         self.characters = set("".join(self.shapes))
         lengths = set(map(len, outputs))
         self.length = lengths.pop() if len(lengths) == 1 and len(outputs) > 1 else None

@@ -8,6 +8,7 @@ from wrangler.rules.committee import Committee, gain
 from wrangler.rules.language import programs_for
 from wrangler.rules.search import Program
 from wrangler.rules.shapes import group_by_shape, varied
+from wrangler.rules.terms import price
 from wrangler.task import Example
 
 SEEDS = 5
@@ -24,7 +25,9 @@ class _Fit:
 
     def __init__(self, seeds: list[Example], programs: list[Program], fitted: list[Example]) -> None:
         self.seeds, self.programs, self.fitted = seeds, programs, fitted
-        self.gain = gain(min(programs, key=lambda program: program.bits), fitted)
+        cheapest = min(programs, key=lambda program: program.bits)
+        self.gain = gain(cheapest, fitted)
+        self.bits = price([term for term in cheapest.terms if term.kind != "constant"])
 
 
 class Cover:
@@ -112,4 +115,5 @@ def _worth(fit: _Fit) -> float:
 
 
 def _convincing(fit: _Fit) -> bool:
-    return fit.gain > -3
+    """A long program must save more, since it has more ways to fit by accident."""
+    return fit.gain > max(-3, fit.bits / 2 - 12)

@@ -28,6 +28,7 @@ EVIDENCE = {
     "agreement": +1,  # mean `share` over the column
     "risk": -1,  # a loose reading of a date or number, or a loose match in a table
     "looked_up": 0,  # share of the program's terms that come from a table
+    "spelled": -1,  # whether a table supplies a name, which sources spell differently, rather than a code
     "parsed": 0,  # whether the program reads a date or a number
     "constant": -1,  # whether the answer ignores the row
     "unchanged": -1,  # whether the answer is just the input
@@ -41,6 +42,9 @@ ODD_ANSWER = "the answer does not look like the examples"
 WHICH_CASE = "the examples do not show which case this row is"
 CONTRADICTED = "the rule does not fit an example like this row"
 WEAK = "too few examples support the rule"
+
+SIMPLE_BITS = 5.5
+"""Text terms under this price treat every character alike."""
 
 
 class Case(NamedTuple):
@@ -90,6 +94,7 @@ class Witness:
         program = self.committee.programs[case.program]
         kinds = [term.kind for term in program.terms if term.kind != "constant"]
         copies = set(kinds) == {"text"} and not self.anchors[case.program]
+        copies &= all(term.bits < SIMPLE_BITS or term.kind == "constant" for term in program.terms)
         # A program that counts nothing, shown on varied rows, has no reason to fail on another shape.
         general = copies and len(self.shapes) > 1 and not case.unchanged
         alike = 3 if general else self._alike(case.shape)
@@ -111,6 +116,7 @@ class Witness:
             "agreement": round(self.agreement, 1),
             "risk": case.risk,
             "looked_up": kinds.count("table") / max(len(kinds), 1),
+            "spelled": "table" in kinds and "Aa" in self.committee.likeness.written,
             "parsed": bool(set(kinds) - {"text", "table"}),
             "constant": not kinds,
             "unchanged": case.unchanged,

@@ -16,6 +16,7 @@ EITHER_MARK = "the comma or point could be a decimal mark or a separator"
 _DIGITS = r"\d{1,3}(?:[ \xa0\u202f'’]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+"
 _AMOUNT = re.compile(rf"((?<![\w)])[-−]{CURRENCY}?)?({_DIGITS})([eE][-+]?0*\d\d?(?!\d))?")
 _PRICE = re.compile(rf"{CURRENCY}\s?(?:{_DIGITS})|(?<![\d.,])(?:{_DIGITS})\s?{CURRENCY}")
+_PLAIN = re.compile(r"\d+(?:\.\d\d?|\.\d{4,})?")
 _GROUPED = re.compile(r"\d{1,3}(?:[.,]\d{2,3})*[.,]\d{3}")
 _AMBIGUOUS = r"(?<![\d.,])[1-9]\d{0,2}[.,]\d{3}(?![.,]?\d)"
 _POWERS = SCALES | {"k": 3, "m": 6, "mm": 6, "mn": 6, "b": 9, "bn": 9, "t": 12, "lakh": 5, "crore": 7}
@@ -26,7 +27,7 @@ def to_decimal(digits: str, mark: str) -> Decimal | None:
     """Read digits and separators. The decimal `mark` matters only in a form like 1,234."""
     if len(digits) > 40:
         return None
-    if digits.isdecimal():
+    if _PLAIN.fullmatch(digits):
         return Decimal(digits)
     digits = re.sub(r"[^\d.,]", "", digits)
     at = max(digits.rfind("."), digits.rfind(","))

@@ -152,7 +152,7 @@ def parsed_parts(
                 texts
             ):
                 readers.append(
-                    cell.then(parser.parse, "{}", 0, parser.kind).sharing(parser.form, parser.bits)
+                    cell.then(parser.parse, "{}", 0, parser.kind, [","]).sharing(parser.form, parser.bits)
                 )
     if wide and any(re.search(_PHONE, cell) for cell in rows[0]):
         readers.append(Term(_phone_in_region, "the phone number", 3, "table"))
