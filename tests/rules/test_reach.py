@@ -12,6 +12,8 @@ CASES = {
     "slug": "Café Olé→cafe-ole; Red Hot Pan→red-hot-pan; Über Uns→uber-uns; Año Más Nuevo→ano-mas-nuevo",
     "snake case": "firstName→first_name; dateOfBirth→date_of_birth; zipCode→zip_code; bigOldDog→big_old_dog",
     "script": "Иван Петров→ПЕТРОВ; Анна Орлова→ОРЛОВА; Олег Ким→КИМ; Яна Белых→БЕЛЫХ",
+    "short forms": "1 Bay Street→1 Bay St; 4 Oak Avenue→4 Oak Ave; 9 Elm Road→9 Elm Rd; 7 Ash Lane→7 Ash Ln",
+    "minutes": "1.5→1:30; 2.25→2:15; 10.75→10:45; 3.1→3:06",
     "pad": "ab→***ab; xyz→**xyz; q→****q; long→*long",
     "phone": "(212) 555 0187→212-555-0187; 415.555.0123→415-555-0123; 6175550144→617-555-0144; "
     "303/555 0111→303-555-0111",

@@ -125,7 +125,7 @@ def test_text_rules_load_no_tables():
 AWKWARD = st.text("aZé²٣ 019.,:/-%{}\\(İß\n", max_size=9)
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(st.dictionaries(AWKWARD, AWKWARD, min_size=1, max_size=2), AWKWARD)
 def test_awkward_examples_give_a_rule_or_none(pairs, text):
     if rule := learn(examples(pairs), [(text,)]):

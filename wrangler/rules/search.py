@@ -58,6 +58,7 @@ def search(proposers: Sequence[Proposer], outputs: Sequence[str], rows: Sequence
 
 def _explore(proposers: Sequence[Proposer], outputs: Sequence[str]) -> tuple[Lattice, dict[Offsets, float]]:
     start, goal = (0,) * len(outputs), tuple(map(len, outputs))
+    proposers = [*proposers, partial(_constants, outputs)]
     lattice: Lattice = {}
     reached = {start: 0.0}
     queue = [(0.0, start)]
@@ -68,7 +69,7 @@ def _explore(proposers: Sequence[Proposer], outputs: Sequence[str]) -> tuple[Lat
         if state in lattice or state == goal or reached[state] > reached.get(goal, inf) + MARGIN - 3:
             continue
         steps = lattice[state] = {}
-        for proposer in (*proposers, partial(_constants, outputs)):
+        for proposer in proposers:
             for offered in proposer(state):
                 steps.setdefault(tuple(map(add, state, offered.lengths)), []).append(offered)
         for following, offers in steps.items():

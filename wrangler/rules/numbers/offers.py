@@ -42,7 +42,9 @@ class NumberOffers:
         pairs = list(zip(self.outputs, offsets, strict=True))
         if any(output[max(at - 1, 0) : at].isdigit() for output, at in pairs):
             return
-        for goal in written([output[at : at + 80] for output, at in pairs]):
+        for goal in written(
+            [output[at : at + 80] for output, at in pairs], self.outputs[0][: offsets[0]].endswith(":")
+        ):
             key = (goal.texts, goal.values)
             if key not in self._offered:
                 self._offered[key] = list(self._offers(goal))

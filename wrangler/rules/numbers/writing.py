@@ -86,7 +86,7 @@ class Written(NamedTuple):
     styles: list[tuple[Style, float]]
 
 
-def written(rests: Sequence[str]) -> list[Written]:
+def written(rests: Sequence[str], after_colon: bool) -> list[Written]:
     found: dict[tuple[tuple[str, ...], tuple[Decimal, ...]], Written] = {}
     for separator, mark, bits in _SEPARATORS:
         groups = rf"\d{{1,3}}(?:[{separator}]\d{{3}})+(?!\d)|" if separator else ""
@@ -100,6 +100,8 @@ def written(rests: Sequence[str]) -> list[Written]:
         wholes = [whole for _, whole, _ in parts]
         padded = [len(whole) for whole in wholes if len(whole) > 1 and int(whole[0]) == 0]
         widths = [(padded[0], 1.5)] if padded else [(1, 0)]
+        if after_colon and not padded and {len(whole) for whole in wholes} == {2}:
+            widths = [(2, 0), (1, 3)]  # minutes and seconds
         styles = found.setdefault((texts, values), Written(texts, values, max(decimals), [])).styles
         for (style, style_bits), (width, width_bits) in product(_precisions(decimals, values), widths):
             style = style._replace(width=width, separator=separator, mark=mark)

@@ -7,7 +7,7 @@ import html
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from operator import methodcaller
 from typing import NamedTuple
 from urllib.parse import quote, quote_plus, unquote, unquote_plus
@@ -149,6 +149,7 @@ def rewrites_for(texts: Sequence[str], outputs: Sequence[str]) -> Iterator[Rewri
     yield from _sign_changes(texts, outputs)
     yield from _edits(texts, outputs)
     yield from _word_by_word(texts, outputs)
+    yield from _abbreviations()
     yield from _masks(outputs)
     yield from _paddings(outputs)
 
@@ -205,6 +206,8 @@ def _edits(texts: Sequence[str], outputs: Sequence[str]) -> Iterator[Rewrite]:
         numeric = any(map(str.isdigit, "".join(changes))) and len(changes) > 1
         # A change that only one of several examples shows is more likely a slip.
         shown = len(texts) < 3 or sum(any(old in text for old in changes) for text in texts) > 1
+        dropped = [old for old, new in changes.items() if not new and WORDS.search(old)]
+        shown &= len(texts) < 3 or sum(sum(old in text for text in texts) < 2 for old in dropped) < 2
         if 0 < len(changes) <= 6 and kept >= len(texts) and shown and not numeric:
             bits = 4 + sum(3 + literal_bits(old) / 2 + literal_bits(new) for old, new in changes.items())
             listed = ", ".join(f"{quoted(old)} to {quoted(new)}" for old, new in changes.items())
@@ -218,6 +221,25 @@ def _changing(changes: dict[str, str], whole_words: bool) -> Callable[[str], str
 
     regex = re.compile("|".join(map(bounded, sorted(changes, key=len, reverse=True))))
     return lambda text: regex.sub(lambda match: changes[match[0]], text)
+
+
+_SHORT_FORMS = (
+    "Street St, Avenue Ave, Road Rd, Boulevard Blvd, Drive Dr, Lane Ln, Court Ct, Place Pl, Square Sq, "
+    "Terrace Ter, Circle Cir, Parkway Pkwy, Highway Hwy, Trail Trl, Suite Ste, Apartment Apt, Floor Fl, "
+    "Building Bldg, Room Rm, North N, South S, East E, West W, Company Co, Corporation Corp, "
+    "Incorporated Inc, Limited Ltd"
+)
+
+
+@cache
+def _abbreviations() -> list[Rewrite]:
+    pairs = [pair.split() for pair in _SHORT_FORMS.split(", ")]
+    shorter = {case(long): case(short) for long, short in pairs for case in (str, str.lower, str.upper)}
+    longer = {short + stop: long for long, short in shorter.items() for stop in ("", ".")}
+    return [
+        Rewrite(_changing(shorter, whole_words=True), "{} with address and company words shortened", 7),
+        Rewrite(_changing(longer, whole_words=True), "{} with address and company words in full", 7),
+    ]
 
 
 _Each = Callable[[list[str]], list[str]]
