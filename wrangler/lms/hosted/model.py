@@ -20,8 +20,8 @@ from wrangler.lms.hosted.prices import FREE, Tariff, Usage, tariff_of
 from wrangler.lms.hosted.remedies import explain
 from wrangler.lms.hosted.replies import Fault, Kind
 from wrangler.lms.hosted.sizing import Sizer
-from wrangler.lms.hosted.tokens import vocabulary_of
 from wrangler.lms.model import Answer, Prompt, Question, Quote
+from wrangler.lms.tokens import vocabulary_of
 from wrangler.task import Input
 
 _SECONDS_PER_REQUEST = 0.5

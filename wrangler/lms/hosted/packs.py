@@ -13,8 +13,8 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from wrangler.lms.hosted.tokens import Message
 from wrangler.lms.model import Prompt
+from wrangler.lms.tokens import Message
 from wrangler.task import Example, Input
 
 TEMPLATE_VERSION = "packs-2"

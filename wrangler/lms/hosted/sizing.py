@@ -7,8 +7,8 @@ from typing import NamedTuple
 from wrangler.lms.hosted import packs
 from wrangler.lms.hosted.dialects import Dialect
 from wrangler.lms.hosted.prices import Tariff, Usage
-from wrangler.lms.hosted.tokens import Message, Vocabulary, most_tokens
 from wrangler.lms.model import Prompt
+from wrangler.lms.tokens import Message, Vocabulary, most_tokens
 from wrangler.task import Input
 
 # Longer packs save little more, and lose more when they fail.

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 
 from wrangler.errors import WranglerError
 from wrangler.lms.budget import Budget
-from wrangler.lms.hosted.tokens import vocabulary_of
 from wrangler.lms.local import checkpoint, pace, template
 from wrangler.lms.model import Answer, Prompt, Question, Quote
+from wrangler.lms.tokens import vocabulary_of
 from wrangler.task import Input
 
 if TYPE_CHECKING:
