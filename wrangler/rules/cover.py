@@ -18,6 +18,7 @@ SEARCHED_CHARACTERS = 60_000
 CORRECTIONS = 4
 BRANCHES = 12
 BRANCH_BITS = 8.0
+CONTORTED_BITS = 28.0
 
 
 class _Fit:
@@ -50,14 +51,14 @@ class Cover:
 
     def _widest(self, pool: list[Example]) -> _Fit | None:
         best: _Fit | None = None
-        for tier in self._seedings(pool):
+        for depth, tier in enumerate(self._seedings(pool)):
             for seeds in tier:
                 fit = self._fit(seeds, pool)
                 if fit and (best is None or _worth(fit) > _worth(best)):
                     best = fit
-                if best and len(best.fitted) >= max(len(pool) - 1, len(seeds)) and _convincing(best):
+                if best and len(best.fitted) >= max(len(pool) - 1, len(seeds)) and _plain(best):
                     break
-            if best and _convincing(best):
+            if best and (_convincing(best) if depth else _plain(best)):
                 break
         return best and self._corrected(best, pool)
 
@@ -117,3 +118,8 @@ def _worth(fit: _Fit) -> float:
 def _convincing(fit: _Fit) -> bool:
     """A long program must save more, since it has more ways to fit by accident."""
     return fit.gain > max(-3, fit.bits / 2 - 12)
+
+
+def _plain(fit: _Fit) -> bool:
+    """Tell whether a fit convinces and is too short to be bent around a typo."""
+    return _convincing(fit) and (fit.bits < CONTORTED_BITS or len(fit.fitted) < 4)
