@@ -13,8 +13,8 @@ import wrangler
 from wrangler import journal
 from wrangler.lms.budget import Budget
 from wrangler.lms.local import LocalModel
-from wrangler.settings import MIN_CONFIDENCE
 from wrangler.lms.model import Prompt, Question
+from wrangler.settings import MIN_CONFIDENCE
 
 _JOB = {"source": "Raw", "target": "Clean", "models": ["rules", SMALL, LARGE]}
 _ROWS = 100_000

@@ -8,7 +8,7 @@ import numpy as np
 
 from wrangler import rules, shots
 from wrangler.assessor.calibration import Rung, rung
-from wrangler.assessor.features import Numbers, RuleView, before_call, numbers
+from wrangler.assessor.features import Numbers, RuleView, before_call, no_rule, numbers
 from wrangler.assessor.judge import Assessor
 from wrangler.lms.ladder import Ladder
 from wrangler.lms.model import LanguageModel, Prompt, Quote, total
@@ -45,12 +45,15 @@ class Assessment:
         self.task, self.ladder, self.assessor = task, ladder, assessor
         self.rule = rule
         """Even off the ladder, a rule says much about how hard a row is."""
-        count = len(task.inputs)
-        guesses = self.rule.apply(task.inputs) if self.rule else None
-        self.guesses: Sequence[str | None] = guesses.answers if guesses else [None] * count
-        self.doubts: Sequence[str] = guesses.doubts if guesses else [""] * count
-        self._rule_chances = assessor.rule_chances(guesses) if guesses else np.zeros(count, np.float32)
-        self.free_chances = self._rule_chances if ladder.rules else np.zeros(count, np.float32)
+        self._ruled, self.doubts = no_rule(len(task.inputs)), [""] * len(task.inputs)
+        if rule:
+            guesses = rule.apply(task.inputs)
+            self._ruled = RuleView(
+                guesses.answers, assessor.rule_chances(guesses), guesses.evidence, rule.kind
+            )
+            self.doubts = guesses.doubts
+        self.guesses = self._ruled.answers
+        self.free_chances = self._ruled.chances * np.float32(ladder.rules)
         """The chance that the free route is right: 0 where it has no answer or is not on the ladder."""
 
     @cached_property
@@ -117,11 +120,7 @@ class Assessment:
         return [self.task.inputs[row] for row in rows]
 
     def rule_view(self, rows: Sequence[int]) -> RuleView:
-        return RuleView(
-            [self.guesses[row] for row in rows],
-            self._rule_chances[list(rows)],
-            self.rule.kind if self.rule else None,
-        )
+        return self._ruled.select(rows)
 
     def free_answer(self, row: int) -> str | None:
         return self.guesses[row] if self.ladder.rules else None

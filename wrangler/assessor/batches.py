@@ -6,11 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
 from joblib import Parallel, delayed
 
 from wrangler import rules, shots
-from wrangler.assessor.features import Numbers, RuleView
+from wrangler.assessor.features import Numbers, RuleView, no_rule
 from wrangler.assessor.records import Record
 from wrangler.assessor.signs import Replies
 from wrangler.lms.model import Answer, Prompt
@@ -53,10 +52,10 @@ class Batch(NamedTuple):
 
     def rule(self, chances: Callable[[Guesses], Numbers]) -> RuleView:
         if self.ruling is None:
-            return RuleView([None] * len(self.records), np.zeros(len(self.records), np.float32), None)
-        positions = {cells: n for n, cells in enumerate(self.ruling.targets)}
-        rows, guesses = [positions[cells] for cells in self.inputs], self.ruling.guesses
-        return RuleView([guesses.answers[n] for n in rows], chances(guesses)[rows], self.ruling.kind)
+            return no_rule(len(self.records))
+        guesses, positions = self.ruling.guesses, {cells: n for n, cells in enumerate(self.ruling.targets)}
+        column = RuleView(guesses.answers, chances(guesses), guesses.evidence, self.ruling.kind)
+        return column.select([positions[cells] for cells in self.inputs])
 
     def replies(self, earlier: Sequence[Record | None] | None = None) -> Replies:
         before = [record and _answer(record) for record in earlier or [None] * len(self.records)]
@@ -89,7 +88,8 @@ def _rulings(records: Sequence[Record]) -> dict[tuple[str, tuple[Example, ...]],
     columns: defaultdict[str, dict[Input, str | None]] = defaultdict(dict)
     asked: defaultdict[tuple[str, tuple[Example, ...]], set[Input]] = defaultdict(set)
     for record in records:
-        columns[record.task][record.input] = record.target
+        if columns[record.task].get(record.input) is None:
+            columns[record.task][record.input] = record.target
         asked[record.task, record.examples].add(record.input)
     searches = []
     for (task, examples), inputs in asked.items():

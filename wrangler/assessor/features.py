@@ -14,15 +14,15 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import Indel, LCSseq
 
+from wrangler.assessor.analogy import TOKEN, pattern, support
 from wrangler.lms.model import Prompt
-from wrangler.rules import KINDS, shape
+from wrangler.rules import EVIDENCE, KINDS, shape
 from wrangler.task import Input
 
 Numbers = NDArray[np.float32]
 Features = dict[str, Numbers | float]
 """By name, a value for each row or one for all. NaN stands for "not known"."""
 
-_TOKEN = re.compile(r"\d+|[^\W\d_]+")
 _NOT_DIGITS = re.compile(r"\D+")
 
 
@@ -31,7 +31,18 @@ class RuleView(NamedTuple):
 
     answers: Sequence[str | None]
     chances: Numbers
+    evidence: Numbers
     kind: str | None
+
+    def select(self, rows: Sequence[int]) -> "RuleView":
+        answers = [self.answers[row] for row in rows]
+        return RuleView(answers, self.chances[list(rows)], self.evidence[list(rows)], self.kind)
+
+
+def no_rule(rows: int) -> RuleView:
+    return RuleView(
+        [None] * rows, np.zeros(rows, np.float32), np.zeros((rows, len(EVIDENCE)), np.float32), None
+    )
 
 
 class Derivation(NamedTuple):
@@ -49,14 +60,18 @@ class Derivation(NamedTuple):
     new_letters: float
     recased: float
     cut: float
+    padded: float
+    dropped: float
 
 
 @lru_cache(maxsize=4096)
-def derivation(source: str, output: str) -> Derivation:
+def derivation(source: str, output: str, fixed: frozenset[str] = frozenset()) -> Derivation:
+    """`fixed` are the words that every example's output has, which take no effort."""
     folded = source.casefold()
-    known = {token.lstrip("0") for token in _TOKEN.findall(folded)}
-    tokens = _TOKEN.findall(output)
-    digits = new_digits = new_letters = copied = recased = cut = 0
+    spelled = TOKEN.findall(folded)
+    known = {token.lstrip("0") for token in spelled}
+    tokens = [token for token in TOKEN.findall(output) if token not in fixed]
+    digits = new_digits = new_letters = copied = recased = cut = padded = 0
     for token in tokens:
         plain = token.casefold().lstrip("0")
         numeric = token.isdigit()
@@ -64,6 +79,7 @@ def derivation(source: str, output: str) -> Derivation:
         if plain in known:
             copied += 1
             recased += not numeric and token not in source
+            padded += numeric and token not in spelled
         elif plain in folded:
             cut += 1
         elif numeric:
@@ -83,14 +99,18 @@ def derivation(source: str, output: str) -> Derivation:
         new_letters=new_letters,
         recased=recased,
         cut=cut,
+        padded=padded,
+        dropped=len(spelled) - copied,
     )
 
 
-def derivations(sources: Sequence[str], outputs: Sequence[str | None]) -> Numbers:
+def derivations(sources: Sequence[str], outputs: Sequence[str | None], prompt: Prompt) -> Numbers:
     """A row of `Derivation` for each pair; NaN where there is no output."""
+    words = [set(TOKEN.findall(example.output)) for example in prompt.examples if example.output]
+    fixed = frozenset(set.intersection(*words) if len(words) > 1 else ())
     found = np.full((len(sources), len(Derivation._fields)), np.nan, np.float32)
     if present := [n for n, output in enumerate(outputs) if output is not None]:
-        found[present] = [derivation(sources[n], outputs[n]) for n in present]
+        found[present] = [derivation(sources[n], outputs[n], fixed) for n in present]
     return found
 
 
@@ -113,7 +133,7 @@ def numbers(values: object) -> Numbers:
 
 def before_call(prompt: Prompt, inputs: Sequence[Input], rule: RuleView) -> Features:
     rows = texts(inputs)
-    expected = derivations(rows, rule.answers)
+    expected = derivations(rows, rule.answers, prompt)
     features: Features = {
         "shots": len(prompt.examples),
         "instructed": bool(prompt.instruction),
@@ -122,6 +142,7 @@ def before_call(prompt: Prompt, inputs: Sequence[Input], rule: RuleView) -> Feat
         "row digits": numbers([len(_NOT_DIGITS.sub("", row)) for row in rows]),
         "row is ascii": numbers([row.isascii() for row in rows]),
         "rule chance": rule.chances,
+        **dict(zip(EVIDENCE, rule.evidence.T, strict=True)),
         **{f"rule is {kind}": rule.kind == kind for kind in KINDS},
         **{f"rule's {name}": values for name, values in zip(Derivation._fields, expected.T, strict=True)},
     }
@@ -131,10 +152,11 @@ def before_call(prompt: Prompt, inputs: Sequence[Input], rule: RuleView) -> Feat
 def _beside_examples(prompt: Prompt, rows: list[str], rule: RuleView, expected: Numbers) -> Features:
     sources = texts([example.input for example in prompt.examples])
     outputs = [example.output for example in prompt.examples]
-    shown = derivations(sources, outputs)
+    shown = derivations(sources, outputs, prompt)
     by_shape, by_text = likeness(shapes(rows), shapes(sources)), likeness(rows, sources)
     nearest = (by_shape + by_text).argmax(axis=1)
     lengths = numbers([len(row) for row in rows])
+    patterns = list(map(pattern, sources, outputs))
     answers = [answer or "" for answer in rule.answers]
     unanswered = np.where(np.isnan(expected[:, 0]), np.float32("nan"), np.float32(0))
     return {
@@ -155,6 +177,12 @@ def _beside_examples(prompt: Prompt, rows: list[str], rule: RuleView, expected: 
         "same shape": numbers((by_shape == 1).sum(axis=1)),
         "text likeness": by_text.max(axis=1),
         "length against nearest": lengths / numbers([max(1, len(source)) for source in sources])[nearest],
+        "examples imitate": (np.mean(support(patterns, sources, outputs)) - 1) / max(1, len(patterns) - 1),
+        "rule imitates": numbers(support(patterns, rows, rule.answers)) / len(patterns) + unanswered,
+        "rule imitates last": numbers(support(patterns[-1:], rows, rule.answers)) + unanswered,
+        "rule repeats an output": numbers([outputs.count(answer) for answer in answers]) / len(outputs)
+        + unanswered,
+        "rule's answer shape likeness": likeness(shapes(answers), shapes(outputs)).mean(axis=1) + unanswered,
         "rule's manner is new": manner_is_new(expected, shown) + unanswered,
         "rule's answer likeness": likeness(answers, outputs).max(axis=1) + unanswered,
     }

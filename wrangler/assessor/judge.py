@@ -15,7 +15,8 @@ from wrangler.lms.model import Prompt
 from wrangler.rules import EVIDENCE, Guesses
 from wrangler.task import Input
 
-DIRECTIONS = EVIDENCE | {
+DIRECTIONS = {
+    **dict.fromkeys(["examples imitate", "rule imitates", "rule imitates last", "rule repeats an output"], 1),
     **dict.fromkeys(["ability", "shots", "instructed", "rule chance", "inputs alike", "outputs alike"], 1),
     **dict.fromkeys(["shape likeness", "mean shape likeness", "same shape", "text likeness"], 1),
     **dict.fromkeys(["log-probability", "weakest token", "agrees with earlier", "rule for"], 1),
@@ -51,7 +52,7 @@ class Training(NamedTuple):
 class Assessor:
     def __init__(self, training: Training) -> None:
         self.systems = training.systems
-        self._rules = Learner(training.rules, DIRECTIONS)
+        self._rules = Learner(training.rules, EVIDENCE)
         self._forecast = Learner(training.forecasts, DIRECTIONS)
         self._check = Learner(training.checks, DIRECTIONS)
         self._range = (

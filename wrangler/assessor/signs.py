@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Indel
 
+from wrangler.assessor.analogy import pattern, support
 from wrangler.assessor.features import (
     Derivation,
     Features,
@@ -38,7 +39,7 @@ class Replies(NamedTuple):
 
 def after_call(prompt: Prompt, inputs: Sequence[Input], rule: RuleView, replies: Replies) -> Features:
     written = [answer.text or "" for answer in replies.answers]
-    derived = derivations(texts(inputs), written)
+    derived = derivations(texts(inputs), written, prompt)
     earlier = [answer and answer.text for answer in replies.earlier]
     agrees = _agreement(written, rule.answers)
     passed = [answer.text == right for answer, right in replies.trial]
@@ -64,13 +65,16 @@ def after_call(prompt: Prompt, inputs: Sequence[Input], rule: RuleView, replies:
     if not prompt.examples:
         return features
     outputs = [example.output for example in prompt.examples]
-    shown = derivations(texts([example.input for example in prompt.examples]), outputs)
+    sources = texts([example.input for example in prompt.examples])
+    shown = derivations(sources, outputs, prompt)
     beyond = np.maximum(derived - shown.max(axis=0), 0) + np.minimum(derived - shown.min(axis=0), 0)
     return features | {
         **{
             f"{name} beyond examples": values
             for name, values in zip(Derivation._fields, beyond.T, strict=True)
         },
+        "answer imitates": numbers(support(list(map(pattern, sources, outputs)), texts(inputs), written))
+        / len(outputs),
         "answer's manner is new": manner_is_new(derived, shown),
         "answer's shape likeness": likeness(shapes(written), shapes(outputs)).max(axis=1),
         "answer's layout likeness": likeness(_layouts(written), _layouts(outputs)).max(axis=1),

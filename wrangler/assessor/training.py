@@ -3,7 +3,7 @@
 import hashlib
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -16,6 +16,7 @@ from wrangler.assessor.learner import Learner, Table, cross_predict, sigmoid, st
 from wrangler.assessor.records import Record
 from wrangler.assessor.signs import after_call, without_logprobs
 from wrangler.lms.local import template
+from wrangler.rules import EVIDENCE
 
 # Rows of a task fail together, so past this many they share their weight.
 _ROWS_PER_TASK = 12
@@ -43,13 +44,13 @@ def build(runs: Sequence[Batch]) -> Training:
     """Tables from these alone. A learner that feeds another is read only on groups that it did not see."""
     held_out = {group_number(run.first.group) for run in runs if is_held_out(run.first.group)}
 
-    def calibrating(table: Table) -> tuple[Table, Numbers]:
-        odds = cross_predict(table, DIRECTIONS)
+    def calibrating(table: Table, directions: Mapping[str, int] = DIRECTIONS) -> tuple[Table, Numbers]:
+        odds = cross_predict(table, directions)
         chosen = np.isin(table.groups, list(held_out))
         return replace(table, unseen=np.where(chosen, odds, np.float32("nan"))), odds
 
-    rule_table, _ = calibrating(_rule_table(runs))
-    fold_learner = cache(lambda fold: Learner(rule_table.select(rule_table.groups % 5 != fold), DIRECTIONS))
+    rule_table, _ = calibrating(_rule_table(runs), EVIDENCE)
+    fold_learner = cache(lambda fold: Learner(rule_table.select(rule_table.groups % 5 != fold), EVIDENCE))
 
     def view(run: Batch) -> RuleView:
         learner = fold_learner(group_number(run.first.group) % 5)

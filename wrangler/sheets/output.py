@@ -70,7 +70,9 @@ def write(column: Column, outcomes: Sequence[Outcome], destination: Destination)
     if not destination.in_place and replacing.digest_of(origin.path) not in (None, origin.digest):
         messages.append(f"{origin.path.name} was saved during the run. Run again to take in its changes.")
     if refused:
-        rows = ", ".join(str(column.row_numbers[at]) for at in list(refused)[:5]) + (" and more" if len(refused) > 5 else "")
+        rows = ", ".join(str(column.row_numbers[at]) for at in list(refused)[:5]) + (
+            " and more" if len(refused) > 5 else ""
+        )
         messages.append(
             f"{len(refused):,} of the answers cannot be written and are marked in the notes (row {rows})."
         )
