@@ -28,8 +28,8 @@ def measure() -> list[tuple[str, str, str]]:
             frame.to_csv(path := Path(folder, "long.csv"), index=False)
             first, visible, whole = asyncio.run(_sit(JobOptions(path, ["Raw"], "Clean"), answer))
         work = f"`review`, {len(frame):,} rows of {family}"
-        measured = f"first screen {first:.1f} s; after an example, rows in view {visible:.2f} s and all {whole:.1f} s"
-        found.append((work, measured, "3 s; 0.5 s"))
+        after = f"after an example, rows in view {visible:.2f} s and all {whole:.1f} s"
+        found.append((work, f"first screen {first:.1f} s; {after}", "3 s; 0.5 s"))
     return found
 
 

@@ -46,9 +46,8 @@ if __name__ == "__main__":
     reached = [[count or _PATIENCE + 1 for count in pair] for pair in counts if any(pair)]
     for side, label in enumerate(("suggested rows", "top to bottom")):
         done = sum(pair[side] is not None for pair in counts)
-        print(
-            f"{label}: {done} of {len(counts)} columns done within {_PATIENCE}; {sum(p[side] for p in reached)} examples"
-        )
+        typed = sum(pair[side] for pair in reached)
+        print(f"{label}: {done} of {len(counts)} columns done within {_PATIENCE}; {typed} examples")
     print(
         f"median ratio over the {len(reached)} that either finished: {median(a / b for a, b in reached):.2f}"
     )

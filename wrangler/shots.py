@@ -40,7 +40,9 @@ def choose(
         order = sorted(range(len(shapes)), key=lambda n: (Indel.normalized_distance(anchor, shapes[n]), -n))
         return tuple(examples[n] for n in sorted(order[:shots]))
 
-    nearest = cache(lambda own: process.extractOne(own, distinct, scorer=Indel.normalized_similarity)[0])
+    nearest = cache(
+        lambda own: process.extract(own, distinct, scorer=Indel.normalized_similarity, limit=1)[0][0]
+    )
     by_anchor = defaultdict(list)
     for position, cells in enumerate(inputs):
         by_anchor[nearest(shape(cells))].append(position)

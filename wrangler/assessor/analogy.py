@@ -1,7 +1,7 @@
 """The answer that plain imitation of an example gives.
 
-Small models mostly imitate: they copy the words that stand where an example's copied words stood, and repeat the
-rest. Where that gives the rule's answer they tend to be right, and where it does not, wrong.
+Small models mostly imitate: they copy the words that stand where an example's copied words stood, and repeat
+the rest. Where that gives the rule's answer they tend to be right, and where it does not, wrong.
 """
 
 import re

@@ -46,7 +46,7 @@ def word_play(rng: Random) -> Recipe:
         acronym=lambda words: "".join(word[0] for word in words).upper(),
         words_in_reverse_order=lambda words: " ".join(reversed(words)),
         words_in_alphabetical_order=lambda words: " ".join(sorted(words)),
-        number_of_words=len,
+        number_of_words=lambda words: len(words),
         number_of_characters=lambda words: len(" ".join(words)),
         words_in_quotes=lambda words: ", ".join(f"'{word}'" for word in words),
     )
