@@ -110,9 +110,7 @@ class _Run:
             self.stopped = BudgetSpent(
                 "The budget does not cover every row.", "Run again to go on: answers so far are free."
             )
-        outcomes = plan.free_outcomes()
-        for row in plan.first.calls:
-            outcomes[row] = self._outcome(row)
+        outcomes = plan.outcomes(self._outcome)
         tries = {row: len(made) for row, made in self.attempts.items() if made or row in self.given_up}
         return Result(outcomes, tries, self.asked, self.tokens, self.budget.spent, self.seconds, self.stopped)
 

@@ -1,6 +1,6 @@
 """Which route each row takes first, and which it would take second."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -81,11 +81,11 @@ class Plan:
     def trial(self) -> list[tuple[Question, str]]:
         return shots.trial(self.assessment.task.examples, self.assessment.task.instruction)
 
-    def free_outcomes(self) -> list[Outcome]:
-        """What each row comes to with no call."""
-        chances = self.assessment.free_chances.tolist()
+    def outcomes(self, called: Callable[[int], Outcome]) -> list[Outcome]:
+        """What each row comes to. `called` speaks for those that go to a model."""
+        chances, calls = self.assessment.free_chances.tolist(), self.first.calls
         return [
-            self.by_rule(guess, chance) if settled else self.uncalled(row)
+            self.by_rule(guess, chance) if settled else called(row) if row in calls else self.uncalled(row)
             for row, (settled, guess, chance) in enumerate(
                 zip(self.settled.tolist(), self.assessment.guesses, chances, strict=True)
             )
@@ -105,20 +105,19 @@ class Plan:
         return Outcome("ok", answer, "by rule", chance, chance, RULES, len(self.assessment.task.examples))
 
     def preview(self) -> list[Outcome]:
-        """As `free_outcomes`, but a row that goes to a model shows its route, with no value yet."""
-        outcomes = self.free_outcomes()
-        for row, route in self.first.calls.items():
-            chance = self.first.chances[row]
-            reason = "" if chance >= router.LIKELY else self.reasons.for_row(row)
-            outcomes[row] = Outcome(
-                "ok" if chance >= self.settings.min_success else "unsure",
-                note=reason or "to be checked after the call",
-                predicted=chance,
-                route=route.model.name,
-                shots=route.shots,
-                cost=np.nan if route.dollars is None else route.dollars,
-            )
-        return outcomes
+        """A row that goes to a model shows its route, with no value yet."""
+        return self.outcomes(self._awaited)
+
+    def _awaited(self, row: int) -> Outcome:
+        route, chance = self.first.calls[row], self.first.chances[row]
+        return Outcome(
+            "ok" if chance >= self.settings.min_success else "unsure",
+            note="to be checked after the call" if chance >= router.LIKELY else self.reasons.for_row(row),
+            predicted=chance,
+            route=route.model.name,
+            shots=route.shots,
+            cost=np.nan if route.dollars is None else route.dollars,
+        )
 
     def _route(
         self,

@@ -1,6 +1,5 @@
 """The rival programs that fit some examples, voting on each row."""
 
-from collections import Counter
 from collections.abc import Sequence
 from math import log2
 from typing import NamedTuple
@@ -14,7 +13,13 @@ SEATS = 8
 LEAST_WEIGHT = 0.008
 FAILURE_BITS = 6.0
 ODDNESS_BITS = 4.0
-SETTLED_ROWS = 5
+BLOC_ROWS = 5
+
+
+class Seat(NamedTuple):
+    number: int
+    program: Program
+    weight: float
 
 
 class Vote(NamedTuple):
@@ -73,45 +78,58 @@ class Committee:
         scored.sort(key=lambda pair: -pair[0])
         weights = [2 ** (score - scored[0][0]) for score, _ in scored[:SEATS]]
         weights = [weight for weight in weights if weight >= LEAST_WEIGHT]
-        self.weights = [weight / sum(weights) for weight in weights]
         self.programs = [program for _, program in scored[: len(weights)]]
+        self._seats = [Seat(n, self.programs[n], weight / sum(weights)) for n, weight in enumerate(weights)]
         self.best = self.programs[0]
         self.kind = latest(term.kind for term in self.best.terms)
         self.gain = gain(self.best, examples)
-        self.settled = self._settled(sample)
+        self._blocs = self._find_blocs(sample)
 
     def _misgiving(self, answers: Sequence[str | None]) -> float:
         bits = sum(FAILURE_BITS if a is None else ODDNESS_BITS * self.likeness.oddness(a) for a in answers)
         return bits / (len(answers) + 1)
 
-    def _settled(self, sample: Sequence[Input]) -> set[str]:
-        """Return the shapes on which the sample shows no dissent, where asking the best program is enough."""
-        answers = zip(*(program.answers for program in self.programs), strict=True)
-        seen = Counter(
-            (shape(row), len(set(given)) == 1) for row, given in zip(sample, answers, strict=False)
-        )
-        return {key for (key, _), rows in seen.items() if rows >= SETTLED_ROWS and (key, False) not in seen}
+    def _find_blocs(self, sample: Sequence[Input]) -> dict[str, list[Seat]]:
+        """On a shape that the sample shows often, programs that never differ vote as one, to save time."""
+        by_shape: dict[str, list[int]] = {}
+        for position, row in enumerate(sample):
+            by_shape.setdefault(shape(row), []).append(position)
+        found = {}
+        for key, positions in by_shape.items():
+            blocs: dict[tuple[str | None, ...], Seat] = {}
+            for seat in self._seats if len(positions) >= BLOC_ROWS else ():
+                answers = tuple(seat.program.answers[position] for position in positions)
+                leader = blocs.get(answers, seat._replace(weight=0))
+                blocs[answers] = leader._replace(weight=leader.weight + seat.weight)
+            found[key] = list(blocs.values())
+        return found
 
     def vote(self, row: Input, key: str) -> Vote:
         """Choose the answer for a row whose shape is `key`."""
-        if len(self.programs) == 1 or key in self.settled:
-            answer = self.best.run(row)
-            if answer is not None:
-                return Vote(answer, 1.0, 0.0, 0)
-        answers = [program.run(row) for program in self.programs]
-        tally = self.tally(answers)
+        seats = self._blocs.get(key) or self._seats
+        answers = [seat.program.run(row) for seat in seats]
+        if answers[0] is None and seats is not self._seats:
+            seats, answers = self._seats, [program.run(row) for program in self.programs]
+        if answers[0] is not None and answers.count(answers[0]) == len(answers):
+            return Vote(answers[0], 1.0, 0.0, 0)
+        tally = self._tally(answers, seats)
         if not tally:
             return UNANSWERED
         answer = max(tally, key=tally.__getitem__)
-        silent = sum(weight for weight, given in zip(self.weights, answers, strict=True) if given is None)
+        silent = sum(seat.weight for seat, given in zip(seats, answers, strict=True) if given is None)
         share = tally[answer] / sum(tally.values())
-        return Vote(answer, round(share * 50) / 50, round(silent, 1), answers.index(answer))
+        return Vote(answer, round(share * 50) / 50, round(silent, 1), seats[answers.index(answer)].number)
 
-    def tally(self, answers: Sequence[str | None]) -> dict[str, float]:
+    def answers(self, row: Input) -> list[str]:
+        """Return every answer that a program gives, likeliest first."""
+        tally = self._tally([program.run(row) for program in self.programs], self._seats)
+        return sorted(tally, key=lambda answer: -tally[answer])
+
+    def _tally(self, answers: Sequence[str | None], seats: Sequence[Seat]) -> dict[str, float]:
         tally: dict[str, float] = {}
-        for answer, weight in zip(answers, self.weights, strict=True):
+        for answer, seat in zip(answers, seats, strict=True):
             if answer is not None:
-                tally[answer] = tally.get(answer, 0.0) + weight
+                tally[answer] = tally.get(answer, 0.0) + seat.weight
         if len(tally) > 1:
             for answer in tally:
                 tally[answer] *= 2 ** (-2 * self.likeness.oddness(answer))

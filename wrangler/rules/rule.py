@@ -83,10 +83,9 @@ class Rule:
     def rivals(self, input: Input) -> list[str]:
         """Return the other answers that fitting programs give, likeliest first."""
         chosen, _, vote = self._choose(input, shape(input))
-        found: list[str] = []
-        for committee in [self._committees[chosen], *self._committees]:
-            tally = committee.tally([program.run(input) for program in committee.programs])
-            found += sorted(tally, key=lambda answer: -tally[answer])
+        found = [
+            a for committee in [self._committees[chosen], *self._committees] for a in committee.answers(input)
+        ]
         return [answer for answer in dict.fromkeys(found) if answer != vote.answer]
 
     def _choose(self, row: Input, key: str) -> tuple[int, float, Vote]:
