@@ -9,6 +9,7 @@ from wrangler.errors import WranglerError
 from wrangler.lms.budget import Budget
 from wrangler.lms.local import LocalModel, checkpoint, template
 from wrangler.lms.local.decoding import Row, decode_padded
+from wrangler.lms.local.runner import token_cap
 from wrangler.lms.local.shared import can_share, decode_shared
 from wrangler.lms.local.weights import load_network
 from wrangler.lms.model import Prompt, Question
@@ -110,3 +111,10 @@ def test_a_cell_never_starts_a_line_of_the_prompt(text):
 @pytest.mark.parametrize("text", ["", "two\nlines", " padded ", "=1+1"])
 def test_an_answer_reads_back_as_it_was_shown(text):
     assert template.read_answer(template.answer(text) + "- next ->") == text
+
+
+def test_a_short_extract_of_a_long_cell_is_not_given_room_to_run_on():
+    story = "A long review of a small shop. " * 30
+    extract, rewrite = (Prompt((Example((story,), output),)) for output in ("shop", story.upper()))
+    assert token_cap(Question(extract, (story * 2,))) == 12 + 4 + 24
+    assert token_cap(Question(rewrite, (story * 2,))) > len(story * 2)

@@ -17,6 +17,21 @@ from wrangler.lms.model import Answer, Question
 MAX_TOKENS = 4096
 
 
+def token_cap(question: Question) -> int:
+    """More tokens than a sound answer needs; a token is at least a byte.
+
+    Where the examples keep little of their input, a model that runs on about a long cell is stopped early.
+    """
+    sizes = [(_size(pair.input), _size([pair.output])) for pair in question.prompt.examples]
+    kept = max((written / max(1, read) for read, written in sizes), default=1)
+    longest = max((written for _, written in sizes), default=24)
+    return 12 + longest + round(min(1, 3 * kept) * _size(question.input))
+
+
+def _size(cells: Sequence[str]) -> int:
+    return len("".join(cells).encode())
+
+
 class Runner:
     def __init__(self, folder: Path) -> None:
         transformers.logging.set_verbosity_error()
@@ -44,7 +59,7 @@ class Runner:
         ):
             question = questions[position]
             prompt = self._tokens(opening(question.prompt) + template.row(question.input), whole=True)
-            cap = min(template.token_cap(question), self._context - len(prompt))
+            cap = min(token_cap(question), self._context - len(prompt))
             draft = (
                 [] if question.draft is None else self._tokens(template.answer(question.draft), whole=False)
             )

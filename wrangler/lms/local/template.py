@@ -1,6 +1,6 @@
 """The text that a local model continues."""
 
-from wrangler.lms.model import Prompt, Question
+from wrangler.lms.model import Prompt
 from wrangler.task import BLANK
 
 VERSION = "arrows-1"
@@ -27,12 +27,6 @@ def read_answer(continuation: str) -> str | None:
     if not line.strip():
         return None
     return "" if line == BLANK else line.replace("↵", "\n")
-
-
-def token_cap(question: Question) -> int:
-    """More tokens than a sound answer needs; a token is at least a byte."""
-    longest = max((len(example.output.encode()) for example in question.prompt.examples), default=24)
-    return 12 + longest + sum(len(cell.encode()) for cell in question.input)
 
 
 def _one_line(text: str) -> str:
