@@ -1,6 +1,6 @@
 """The product and plain routing policies on the same held-out rows, with real models.
 
-python benchmarks/accuracy.py TASKS.jsonl ... [--rows 4]
+python benchmarks/accuracy.py TASKS.jsonl ... [--rows 10]
 
 Each task is filled by an assessor that was fitted without its group. Answers go through the journal, so a
 second run is quick; compute is therefore counted, as tokens × parameters, and not timed.
@@ -20,7 +20,7 @@ from wrangler import estimates, journal, rules
 from wrangler.assessment import Assessment
 from wrangler.assessor import metrics
 from wrangler.assessor.evaluation import folds, without
-from wrangler.assessor.judge import Assessor
+from wrangler.assessor.judge import Assessor, fit_assessor
 from wrangler.assessor.records import read_columns, read_tasks
 from wrangler.assessor.store import read_training
 from wrangler.assessor.training import is_held_out
@@ -39,6 +39,10 @@ _CASCADE_CONFIDENCE = 0.7
 small, large = LocalModel(SMALL), LocalModel(LARGE)
 WAYS = {
     "defaults": (Ladder(True, [small, large]), Settings()),
+    **{
+        f"--min-confidence {gate}": (Ladder(True, [small, large]), Settings(min_confidence=gate))
+        for gate in (0.8, 0.85, 0.92, 0.95)
+    },
     "--no-reject": (Ladder(True, [small, large]), Settings(reject=False)),
     "--models rules": (Ladder(True, []), Settings()),
     "--models rules --no-reject": (Ladder(True, []), Settings(reject=False)),
@@ -106,15 +110,13 @@ def plain_policies(task: SolvedTask) -> list[dict]:
 
 
 def token_share(task: SolvedTask, column: list, assessor: Assessor) -> float:
-    """On the whole column, as the dry run expects it, against every distinct row to the 3B model."""
+    """On the whole column, as the dry run expects it, against every row to the 3B model after one prefix."""
     job = Job([row.input for row in column], range(len(column)), {}, given=task.examples)
     assessment = Assessment(
         job.task, WAYS["defaults"][0], assessor, rules.learn(task.examples, job.task.inputs)
     )
-    return (
-        estimates.outlook(Plan(assessment, Settings())).quote.tokens
-        / assessment.rough_quote(large, len(task.examples)).tokens
-    )
+    every_row = large.quote(Prompt(task.examples), [row.input for row in column])
+    return estimates.outlook(Plan(assessment, Settings(reject=False))).quote.tokens / every_row.tokens
 
 
 def _line(
@@ -138,6 +140,7 @@ def report(lines: pd.DataFrame) -> pd.DataFrame:
         resampled = groups[np.random.default_rng(0).integers(len(groups), size=(2000, len(groups)))].sum(
             axis=1
         )
+        resampled = resampled[resampled[:, 1] > 0]
         low, high = np.quantile(resampled[:, 0] / resampled[:, 1], [0.05, 0.95])
         scores = metrics.score(written["predicted"].to_numpy(np.float32), written["right"].to_numpy())
         dearest = lines[lines["way"] == "dearest only (3B)"]["compute"].sum()
@@ -155,7 +158,7 @@ def report(lines: pd.DataFrame) -> pd.DataFrame:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path)
-    parser.add_argument("--rows", type=int, default=4)
+    parser.add_argument("--rows", type=int, default=10)
     parser.add_argument("--save", type=Path, help="write every scored row here as JSON Lines")
     options = parser.parse_args()
     tasks = [
@@ -170,7 +173,7 @@ if __name__ == "__main__":
     training, split, scored, shares = read_training(), folds([task.group for task in tasks]), [], []
     for fold in np.unique(split):
         tested = [task for task, own in zip(tasks, split, strict=True) if own == fold]
-        assessor = Assessor(without(training, {task.group for task in tested}))
+        assessor = fit_assessor(without(training, {task.group for task in tested}))
         scored += [line for task in tested for line in product(task, assessor) + plain_policies(task)]
         shares += [token_share(task, columns[task.name], assessor) for task in tested if task.name in columns]
     lines = pd.DataFrame(scored)

@@ -11,14 +11,14 @@ from threadpoolctl import threadpool_limits
 from wrangler.assessor import metrics, paper, store
 from wrangler.assessor.batches import batches
 from wrangler.assessor.evaluation import folds, without
-from wrangler.assessor.features import derivation
-from wrangler.assessor.judge import Assessor
+from wrangler.assessor.features import before_call, derivation, rule_features
+from wrangler.assessor.judge import fit_assessor
 from wrangler.assessor.records import append_records, read_records
+from wrangler.assessor.signs import after_call
 from wrangler.assessor.training import group_number, place
-from wrangler.assessor.trees import MOST_LEAVES, Trees
+from wrangler.assessor.trees import MOST_LEAVES, flatten
 from wrangler.drills import FAMILIES, drills
 from wrangler.lms.local import template
-from wrangler.rules import EVIDENCE
 
 SHIPPED = store.MODELS / "drills.jsonl.gz"
 
@@ -51,7 +51,14 @@ def test_the_shipped_data_matches_the_code():
     assert {record.template for record in shipped} == {template.VERSION}
     assert {len(record.examples) for record in shipped} >= {0, 1, 2, 3, 5, 10}
     assert all(targets[record.task, record.input] == record.target for record in shipped)
-    assert store.read_training().rules.names == tuple(EVIDENCE)
+    (run,) = batches([next(record for record in shipped if len(record.examples) == 3)])
+    assessor = store.load_assessor()
+    rule = run.rule(assessor.rule_chances)
+    before = before_call(run.prompt, run.inputs, rule)
+    after = after_call(run.prompt, run.inputs, rule, run.replies())
+    assert set(assessor.rule_learner.names) == set(rule_features(rule.evidence, rule.kind))
+    assert set(assessor.forecast_learner.names) == {*before, "ability"}
+    assert set(after) < set(assessor.check_learner.names) < {*before, *after, "ability", "forecast"}
 
 
 def test_a_derivation_tells_copying_from_computing():
@@ -78,14 +85,18 @@ def test_a_group_is_never_on_both_sides_of_a_split():
 def test_a_model_left_out_of_training_is_placed_near_its_ability(records):
     training = store.read_training()
     (known,) = [system for system in training.systems if system.name == SMALL_MODEL]
-    assessor = Assessor(without(training, set(), SMALL_MODEL))
+    assessor = fit_assessor(without(training, set(), SMALL_MODEL))
     assert place(assessor, batches(records)) == pytest.approx(known.ability, abs=0.7)
     assert assessor.prior(1e12) < max(system.ability for system in training.systems)
 
 
-def test_train_learns_a_new_model_and_forgets_it(wrangle, records):
+def test_train_learns_a_new_model_mends_its_cache_and_forgets(wrangle, records, home):
     append_records(Path("mine.jsonl"), [record._replace(system="mine") for record in records[:60]])
     assert "mine" in wrangle("train", "mine.jsonl").out
+    (cached,) = home.glob("assessor-*.npz")
+    cached.write_bytes(b"damaged")
+    assert store.load_assessor().systems == store.load_assessor().systems != store.read_training().systems
+    assert cached.stat().st_size > 1000
     assert "mine" not in wrangle("train", "--forget").out
 
 
@@ -129,15 +140,6 @@ def test_a_bad_record_is_named(wrangle, line, words):
     assert ran.code == 1 and words in ran.err
 
 
-def test_a_damaged_cache_is_fitted_again(home):
-    store._fitted.cache_clear()
-    systems = store.load_assessor().systems
-    (cached,) = home.glob("assessor-*.joblib")
-    cached.write_bytes(b"damaged")
-    store._fitted.cache_clear()
-    assert store.load_assessor().systems == systems and cached.stat().st_size > 1000
-
-
 def test_the_arrays_predict_what_scikit_learn_does():
     rng = np.random.default_rng(0)
     values = rng.integers(0, 9, (3000, 6)).astype(np.float32) / 7
@@ -148,4 +150,4 @@ def test_the_arrays_predict_what_scikit_learn_does():
     with threadpool_limits(1):
         fitted = HistGradientBoostingClassifier(max_iter=20, max_leaf_nodes=MOST_LEAVES).fit(values, right)
         values[50:150, 1] = np.nan  # missing where fitting never saw it missing
-        assert Trees(fitted).log_odds(values) == pytest.approx(fitted.decision_function(values), abs=1e-5)
+        assert flatten(fitted).log_odds(values) == pytest.approx(fitted.decision_function(values), abs=1e-5)

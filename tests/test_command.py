@@ -23,7 +23,7 @@ def test_transform_fills_flags_and_leaves_the_input_alone(wrangle):
     assert ran.code == 0
     assert [row["Clean"] for row in rows[4:]] == ["central 318", "north 62", "central 318", "", ""]
     assert [row["Clean status"] for row in rows] == [*["example"] * 4, *["ok"] * 3, "empty", "rejected"]
-    assert rows[-1]["Clean note"].startswith("no example looks like this row")
+    assert rows[-1]["Clean note"].startswith("the examples allow two answers; best guess: accounts")
     assert "3 ok" in ran.out and "Rule: " in ran.out and "row 10: ask accounts" in ran.out
     assert Path("codes.csv").read_bytes() == before
 
@@ -122,7 +122,7 @@ def test_preview_loads_no_model(tmp_path):
     ran = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
     assert "SmolLM2-135M" in ran.stdout and "numpy" in imported
-    assert not imported & {"torch", "transformers", "openai"}
+    assert not imported & {"torch", "transformers", "openai", "sklearn"}
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,7 @@ def test_teaching_from_nothing_to_a_saved_file():
 def test_filter_search_group_blank_and_undo():
     async def script(app, press):
         await press("f")
-        assert len(app.grid.lines) == 3 and "no example looks like this row" in said(app.row_panel)
+        assert len(app.grid.lines) == 3 and "the examples allow two answers" in said(app.row_panel)
         await press("g")
         assert len(app.grid.lines) == 1 and "×3" in lines(app)[1]
         await press("b", "y")

@@ -11,7 +11,7 @@ from wrangler.assessor.calibration import Rung, rung
 from wrangler.assessor.features import Numbers, RuleView, before_call, no_rule, numbers
 from wrangler.assessor.judge import Assessor
 from wrangler.lms.ladder import Ladder
-from wrangler.lms.model import LanguageModel, Prompt, Quote, total
+from wrangler.lms.model import LanguageModel, Prompt, Quote, quote_all, total
 from wrangler.router import Offers
 from wrangler.task import Input, Task
 
@@ -49,7 +49,7 @@ class Assessment:
         if rule:
             guesses = rule.apply(task.inputs)
             self._ruled = RuleView(
-                guesses.answers, assessor.rule_chances(guesses), guesses.evidence, rule.kind
+                guesses.answers, assessor.rule_chances(guesses), guesses.evidence, guesses.kind
             )
             self.doubts = guesses.doubts
         self.guesses = self._ruled.answers
@@ -136,10 +136,18 @@ class Assessment:
     def _routes(self, place: Rung) -> list[Route]:
         found: list[Route] = []
         rows = max(1, len(self.task.inputs))
+        # The trial is paid for whatever the shots, so on a short column fewer of them save little.
+        trial = quote_all(
+            place.model, [question for question, _ in shots.trial(self.task.examples, self.task.instruction)]
+        )
         for count in shots.counts(len(self.task.examples), bool(self.task.instruction)):
             quote = self.rough_quote(place.model, count)
-            dollars = quote.tokens * _DOLLARS_PER_UNPRICED_TOKEN if quote.dollars is None else quote.dollars
-            cost = (dollars + quote.seconds * DOLLARS_PER_HOUR / 3600) / rows
+            cost = _cost(total([quote, trial])) / rows
             if not found or cost < _WORTHWHILE * found[-1].cost:
                 found.append(Route(place, count, quote.dollars and quote.dollars / rows, cost))
         return found
+
+
+def _cost(quote: Quote) -> float:
+    dollars = quote.tokens * _DOLLARS_PER_UNPRICED_TOKEN if quote.dollars is None else quote.dollars
+    return dollars + quote.seconds * DOLLARS_PER_HOUR / 3600

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from wrangler.errors import UsageError
 
 # `wrangle evaluate` shows what each threshold keeps and loses; models/README.md says why these.
-MIN_SUCCESS = 0.05
-MIN_CONFIDENCE = 0.85
+MIN_SUCCESS = 0.12
+MIN_CONFIDENCE = 0.9
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,6 @@ _WORTH_PROCESSES = 400
 class Ruling:
     """A rule's answers to all of a task's rows that are not among the examples."""
 
-    kind: str
     targets: dict[Input, str | None]
     guesses: Guesses
 
@@ -54,7 +53,7 @@ class Batch(NamedTuple):
         if self.ruling is None:
             return no_rule(len(self.records))
         guesses, positions = self.ruling.guesses, {cells: n for n, cells in enumerate(self.ruling.targets)}
-        column = RuleView(guesses.answers, chances(guesses), guesses.evidence, self.ruling.kind)
+        column = RuleView(guesses.answers, chances(guesses), guesses.evidence, guesses.kind)
         return column.select([positions[cells] for cells in self.inputs])
 
     def replies(self, earlier: Sequence[Record | None] | None = None) -> Replies:
@@ -104,7 +103,7 @@ def _rulings(records: Sequence[Record]) -> dict[tuple[str, tuple[Example, ...]],
 
 def _rule(examples: tuple[Example, ...], targets: dict[Input, str | None]) -> Ruling | None:
     rule = rules.learn(examples, list(targets))
-    return Ruling(rule.kind, targets, rule.apply(list(targets))) if rule else None
+    return Ruling(targets, rule.apply(list(targets))) if rule else None
 
 
 def _answer(record: Record) -> Answer:

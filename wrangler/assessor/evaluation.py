@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from wrangler.assessor import metrics, paper
 from wrangler.assessor.batches import Batch, batches
 from wrangler.assessor.features import Numbers, before_call, numbers
-from wrangler.assessor.judge import Assessor, Training
+from wrangler.assessor.judge import Assessor, Training, fit_assessor
 from wrangler.assessor.records import Record
 from wrangler.assessor.signs import without_logprobs
 from wrangler.assessor.training import group_number, place
@@ -177,7 +177,7 @@ class Evaluation:
         tested = {
             record.group for record, own in zip(self.records, self._by_group, strict=True) if own == fold
         }
-        return Assessor(without(self._training, tested, newcomer))
+        return fit_assessor(without(self._training, tested, newcomer))
 
 
 def _sample(runs: list[Batch]) -> list[Batch]:

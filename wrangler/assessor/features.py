@@ -131,6 +131,10 @@ def numbers(values: object) -> Numbers:
     return np.asarray(values, np.float32)
 
 
+def rule_features(evidence: Numbers, kind: str | None) -> Features:
+    return dict(zip(EVIDENCE, evidence.T, strict=True)) | {f"rule is {each}": kind == each for each in KINDS}
+
+
 def before_call(prompt: Prompt, inputs: Sequence[Input], rule: RuleView) -> Features:
     rows = texts(inputs)
     expected = derivations(rows, rule.answers, prompt)
@@ -142,8 +146,7 @@ def before_call(prompt: Prompt, inputs: Sequence[Input], rule: RuleView) -> Feat
         "row digits": numbers([len(_NOT_DIGITS.sub("", row)) for row in rows]),
         "row is ascii": numbers([row.isascii() for row in rows]),
         "rule chance": rule.chances,
-        **dict(zip(EVIDENCE, rule.evidence.T, strict=True)),
-        **{f"rule is {kind}": rule.kind == kind for kind in KINDS},
+        **rule_features(rule.evidence, rule.kind),
         **{f"rule's {name}": values for name, values in zip(Derivation._fields, expected.T, strict=True)},
     }
     return features | _beside_examples(prompt, rows, rule, expected) if prompt.examples else features

@@ -3,13 +3,14 @@
 import math
 from bisect import bisect_left
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wrangler.assessor.features import Features, Numbers, RuleView, before_call, numbers
-from wrangler.assessor.learner import Learner, Table, sigmoid
+from wrangler.assessor.features import Features, Numbers, RuleView, before_call, numbers, rule_features
+from wrangler.assessor.learner import Learner, Table, fit_learner, sigmoid
 from wrangler.assessor.signs import Replies, after_call
 from wrangler.lms.model import Prompt
 from wrangler.rules import EVIDENCE, Guesses
@@ -20,6 +21,7 @@ DIRECTIONS = {
     **dict.fromkeys(["ability", "shots", "instructed", "rule chance", "inputs alike", "outputs alike"], 1),
     **dict.fromkeys(["shape likeness", "mean shape likeness", "same shape", "text likeness"], 1),
     **dict.fromkeys(["log-probability", "weakest token", "agrees with earlier", "rule for"], 1),
+    **dict.fromkeys(["forecast", "answer imitates"], 1),
     **dict.fromkeys(["trial passed", "last trial passed", "trial log-probability"], 1),
     **dict.fromkeys(["answer's shape likeness", "answer's layout likeness"], 1),
     **dict.fromkeys(["derivations vary", "rule's manner is new", "answer's manner is new"], -1),
@@ -49,30 +51,23 @@ class Training(NamedTuple):
     systems: list[System]
 
 
+@dataclass(frozen=True)
 class Assessor:
-    def __init__(self, training: Training) -> None:
-        self.systems = training.systems
-        self._rules = Learner(training.rules, EVIDENCE)
-        self._forecast = Learner(training.forecasts, DIRECTIONS)
-        self._check = Learner(training.checks, DIRECTIONS)
-        self._range = (
-            float(training.forecasts.column("ability").min()),
-            float(training.forecasts.column("ability").max()),
-        )
-        tested = training.checks.select(~np.isnan(training.checks.unseen))
-        self._tested = (
-            tested.column("forecast"),
-            sigmoid(self._check.slope * tested.unseen + self._check.shift),
-        )
+    systems: list[System]
+    rule_learner: Learner
+    forecast_learner: Learner
+    check_learner: Learner
+    tested: Numbers
+    """The forecasts and, beneath them, the confidences of answers that were judged as on a new column."""
 
     def rule_chances(self, guesses: Guesses) -> Numbers:
         """For each row, the probability that the rule's answer is right."""
-        return rule_chances(self._rules, guesses)
+        return rule_chances(self.rule_learner, guesses)
 
     def forecast(self, features: Features, rows: int, ability: float) -> Numbers:
         """From `before_call` features, the probability that a model of this ability will be right."""
         within, beyond = self._split(ability)
-        return sigmoid(self._forecast.log_odds(features | {"ability": within}, rows) + beyond)
+        return sigmoid(self.forecast_learner.log_odds(features | {"ability": within}, rows) + beyond)
 
     def check(
         self, prompt: Prompt, inputs: Sequence[Input], rule: RuleView, replies: Replies, ability: float
@@ -81,14 +76,14 @@ class Assessor:
         within, beyond = self._split(ability)
         features = before_call(prompt, inputs, rule)
         features |= {"forecast": self.forecast(features, len(inputs), within), "ability": within}
-        odds = self._check.log_odds(features | after_call(prompt, inputs, rule, replies), len(inputs))
+        odds = self.check_learner.log_odds(features | after_call(prompt, inputs, rule, replies), len(inputs))
         return sigmoid(odds + _BEYOND_IN_CHECK * beyond) * numbers(
             [answer.text is not None for answer in replies.answers]
         )
 
     def passing(self, forecasts: Numbers, min_confidence: float) -> tuple[Numbers, Numbers]:
         """For rows so forecast, the chance of an ok answer, and of an ok answer that is right."""
-        seen, confidences = self._tested
+        seen, confidences = self.tested
         tenths, passed = np.minimum(seen * 10, 9).astype(int), confidences >= min_confidence
         rows = np.maximum(np.bincount(tenths, minlength=10), 1)
         wanted = np.minimum(forecasts * 10, 9).astype(int)
@@ -120,14 +115,23 @@ class Assessor:
         return _ABILITIES[bisect_left(_ABILITIES, 0.0, hi=len(_ABILITIES) - 1, key=surplus)]
 
     def _split(self, ability: float) -> tuple[float, float]:
-        within = min(max(ability, self._range[0]), self._range[1])
+        known = [system.ability for system in self.systems]
+        within = min(max(ability, min(known)), max(known))
         return within, ability - within
 
 
-def rule_features(guesses: Guesses) -> Features:
-    return dict(zip(EVIDENCE, guesses.evidence.T, strict=True))
+def fit_assessor(training: Training) -> Assessor:
+    check = fit_learner(training.checks, DIRECTIONS)
+    tested = training.checks.select(~np.isnan(training.checks.unseen))
+    return Assessor(
+        training.systems,
+        fit_learner(training.rules, EVIDENCE),
+        fit_learner(training.forecasts, DIRECTIONS),
+        check,
+        np.stack([tested.column("forecast"), sigmoid(check.calibrated(tested.unseen))]),
+    )
 
 
 def rule_chances(learner: Learner, guesses: Guesses) -> Numbers:
     answered = numbers([answer is not None for answer in guesses.answers])
-    return answered * sigmoid(learner.log_odds(rule_features(guesses), len(answered)))
+    return answered * sigmoid(learner.log_odds(rule_features(guesses.evidence, guesses.kind), len(answered)))

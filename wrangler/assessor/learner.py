@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wrangler.assessor.features import Features, Numbers, matrix, numbers
-from wrangler.assessor.trees import Trees
+from wrangler.assessor.trees import MOST_LEAVES, Trees, flatten
 
 _FOLDS = 5
 _FEWEST_TO_CALIBRATE = 200
@@ -59,31 +60,13 @@ def sigmoid(odds: Numbers) -> Numbers:
     return numbers(1 / (1 + np.exp(-np.clip(odds, -30, 30))))
 
 
-class Learner:
-    """Shallow boosted trees, held to the directions that are known, and calibrated on unseen groups."""
+class Learner(NamedTuple):
+    """Boosted trees over the named features, and the line that calibrates their log-odds."""
 
-    def __init__(self, table: Table, directions: Mapping[str, int]) -> None:
-        from sklearn.ensemble import HistGradientBoostingClassifier
-        from threadpoolctl import threadpool_limits
-
-        self.names = [name for name in table.names if not np.isnan(table.column(name)).all()]
-        trees = HistGradientBoostingClassifier(
-            learning_rate=0.07,
-            max_iter=140,
-            max_leaf_nodes=12,
-            min_samples_leaf=40,
-            l2_regularization=5.0,
-            max_features=0.25,
-            max_bins=63,
-            monotonic_cst=[directions.get(name, 0) for name in self.names],
-            early_stopping=False,
-            random_state=0,
-        )
-        # Trees this small gain little from threads, and on a busy machine lose much by waiting for them.
-        with threadpool_limits(1):
-            values = matrix(table.features(), self.names, len(table.right))
-            self._trees = Trees(trees.fit(values, table.right, sample_weight=table.weights))
-        self.slope, self.shift = _platt(table)
+    names: list[str]
+    trees: Trees
+    slope: float
+    shift: float
 
     def log_odds(self, features: Features, rows: int) -> Numbers:
         if not rows:
@@ -93,7 +76,35 @@ class Learner:
         mixer = np.random.default_rng(0).integers(1, 2**63, len(self.names), dtype=np.uint64)
         keys = np.einsum("rc,c->r", values.view(np.uint32), mixer)
         _, firsts, copies = np.unique(keys, return_index=True, return_inverse=True)
-        return numbers(self.slope * self._trees.log_odds(values[firsts]) + self.shift)[copies]
+        return self.calibrated(self.trees.log_odds(values[firsts]))[copies]
+
+    def calibrated(self, odds: Numbers) -> Numbers:
+        return numbers(self.slope * odds + self.shift)
+
+
+def fit_learner(table: Table, directions: Mapping[str, int]) -> Learner:
+    """Shallow trees, held to the directions that are known, and calibrated on unseen groups."""
+    from sklearn.ensemble import HistGradientBoostingClassifier
+    from threadpoolctl import threadpool_limits
+
+    names = [name for name in table.names if not np.isnan(table.column(name)).all()]
+    boosting = HistGradientBoostingClassifier(
+        learning_rate=0.07,
+        max_iter=260,
+        max_leaf_nodes=MOST_LEAVES,
+        min_samples_leaf=20,
+        l2_regularization=5.0,
+        max_features=0.1,
+        max_bins=63,
+        monotonic_cst=[directions.get(name, 0) for name in names],
+        early_stopping=False,
+        random_state=0,
+    )
+    # Trees this small gain little from threads, and on a busy machine lose much by waiting for them.
+    with threadpool_limits(1):
+        values = matrix(table.features(), names, len(table.right))
+        boosting.fit(values, table.right, sample_weight=table.weights)
+    return Learner(names, flatten(boosting), *_platt(table))
 
 
 def cross_predict(table: Table, directions: Mapping[str, int]) -> Numbers:
@@ -103,7 +114,7 @@ def cross_predict(table: Table, directions: Mapping[str, int]) -> Numbers:
     odds = np.zeros(len(folds), np.float32)
     for fold in np.unique(folds):
         tested = plain.select(folds == fold)
-        odds[folds == fold] = Learner(plain.select(folds != fold), directions).log_odds(
+        odds[folds == fold] = fit_learner(plain.select(folds != fold), directions).log_odds(
             tested.features(), len(tested.right)
         )
     return odds

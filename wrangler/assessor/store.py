@@ -1,36 +1,46 @@
-"""Where the assessor comes from: shipped numbers and the user's records, fitted once and cached.
+"""Where the assessor comes from: the shipped one, or a refit with the user's records.
 
-No pickle is shipped, since one is sound only under the scikit-learn that wrote it.
+All is stored as plain arrays, since a pickle is sound only under the scikit-learn that wrote it.
 """
 
 import hashlib
 import json
-import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import fields
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from wrangler.assessor.judge import Assessor, System, Training
-from wrangler.assessor.learner import Table
+from wrangler.assessor.judge import Assessor, System, Training, fit_assessor
+from wrangler.assessor.learner import Learner, Table
 from wrangler.assessor.records import Record, append_records, read_records
+from wrangler.assessor.trees import Trees
 from wrangler.home import cache_folder, data_folder, replace_file
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds models/ inside the package, and a checkout beside it.
 MODELS = next(folder for folder in (_PACKAGE / "models", _PACKAGE.parent / "models") if folder.is_dir())
-_FEATURES = MODELS / "features.npz"
+_FEATURES, _FITTED = "features.npz", "assessor.npz"
 _TABLES = ("rules", "forecasts", "checks")
+_LEARNERS = ("rule_learner", "forecast_learner", "check_learner")
 
 
 def load_assessor() -> Assessor:
-    sources = [_FEATURES, *sorted(Path(__file__).parent.glob("*.py")), *_own_records()]
-    stamps = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in sources]
-    return _fitted(json.dumps([stamps, sys.version, np.__version__]))
+    if not (own := _own_records()):
+        return _read_assessor(MODELS / _FITTED)
+    sources = (MODELS / _FITTED).read_bytes() + " ".join(path.name for path in own).encode()
+    path = cache_folder() / f"assessor-{hashlib.sha256(sources).hexdigest()[:16]}.npz"
+    # Whatever is wrong with a cache, fitting again mends it.
+    with suppress(Exception):
+        return _read_assessor(path)
+    assessor = fit_assessor(current_training())
+    for stale in cache_folder().glob("assessor-*.npz"):
+        stale.unlink(missing_ok=True)
+    _write_assessor(assessor, path)
+    return assessor
 
 
 def current_training() -> Training:
@@ -40,31 +50,32 @@ def current_training() -> Training:
         from wrangler.assessor.batches import batches
         from wrangler.assessor.training import extend
 
-        return extend(training, Assessor(training), batches(records))
+        return extend(training, _read_assessor(MODELS / _FITTED), batches(records))
     return training
 
 
-def read_training(path: Path = _FEATURES) -> Training:
-    with np.load(path) as arrays:
-        tables = [
+def read_training() -> Training:
+    with np.load(MODELS / _FEATURES) as arrays:
+        rules, forecasts, checks = (
             Table(
                 tuple(arrays[f"{name}.names"].tolist()),
                 *(arrays[f"{name}.{part.name}"] for part in fields(Table)[1:]),
             )
             for name in _TABLES
-        ]
-        systems = [System(*system) for system in json.loads(arrays["systems"].item())]
-    return Training(tables[0], tables[1], tables[2], systems)
+        )
+        return Training(rules, forecasts, checks, _systems(arrays))
 
 
-def write_training(training: Training, path: Path) -> None:
+def export(training: Training, folder: Path) -> None:
+    """Write the tables, and the assessor that they give, as they stand in models/."""
     arrays = {
         f"{name}.{part.name}": np.asfortranarray(getattr(getattr(training, name), part.name))
         for name in _TABLES
         for part in fields(Table)
     }
-    with replace_file(path) as draft, draft.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, systems=json.dumps(training.systems), **arrays)
+    folder.mkdir(parents=True, exist_ok=True)
+    _write(folder / _FEATURES, training.systems, arrays)
+    _write_assessor(fit_assessor(training), folder / _FITTED)
 
 
 def keep_records(records: Sequence[Record]) -> None:
@@ -86,18 +97,32 @@ def _own_records() -> list[Path]:
 
 
 @cache
-def _fitted(sources: str) -> Assessor:
-    import joblib
+def _read_assessor(path: Path) -> Assessor:
+    with np.load(path) as arrays:
+        rules, forecast, check = (
+            Learner(
+                arrays[f"{name}.names"].tolist(),
+                Trees._make(arrays[f"{name}.{part}"] for part in Trees._fields),
+                *arrays[f"{name}.line"].tolist(),
+            )
+            for name in _LEARNERS
+        )
+        return Assessor(_systems(arrays), rules, forecast, check, arrays["tested"])
 
-    digest = hashlib.sha256(sources.encode()).hexdigest()[:16]
-    path = cache_folder() / f"assessor-{version('scikit-learn')}-{digest}.joblib"
-    # Whatever is wrong with a cache, fitting again mends it.
-    with suppress(Exception):
-        cached: Assessor = joblib.load(path)
-        return cached
-    assessor = Assessor(current_training())
-    for stale in cache_folder().glob("assessor-*.joblib"):
-        stale.unlink(missing_ok=True)
-    with replace_file(path) as draft:
-        joblib.dump(assessor, draft)
-    return assessor
+
+def _write_assessor(assessor: Assessor, path: Path) -> None:
+    arrays: dict[str, object] = {"tested": assessor.tested}
+    for name in _LEARNERS:
+        names, trees, *line = getattr(assessor, name)
+        parts = {"names": names, "line": line, **trees._asdict()}
+        arrays |= {f"{name}.{part}": array for part, array in parts.items()}
+    _write(path, assessor.systems, arrays)
+
+
+def _systems(arrays: Mapping[str, Any]) -> list[System]:
+    return [System(*system) for system in json.loads(arrays["systems"].item())]
+
+
+def _write(path: Path, systems: Sequence[System], arrays: Mapping[str, Any]) -> None:
+    with replace_file(path) as draft, draft.open("wb") as file:
+        np.savez_compressed(file, allow_pickle=False, systems=json.dumps(systems), **arrays)

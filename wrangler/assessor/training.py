@@ -10,17 +10,31 @@ from functools import cache
 import numpy as np
 
 from wrangler.assessor.batches import Batch
-from wrangler.assessor.features import Features, Numbers, RuleView, before_call, matrix, numbers
-from wrangler.assessor.judge import DIRECTIONS, Assessor, System, Training, rule_chances, rule_features
-from wrangler.assessor.learner import Learner, Table, cross_predict, sigmoid, stack
+from wrangler.assessor.features import (
+    Features,
+    Numbers,
+    RuleView,
+    before_call,
+    matrix,
+    numbers,
+    rule_features,
+)
+from wrangler.assessor.judge import DIRECTIONS, Assessor, System, Training, rule_chances
+from wrangler.assessor.learner import Table, cross_predict, fit_learner, sigmoid, stack
 from wrangler.assessor.records import Record
 from wrangler.assessor.signs import after_call, without_logprobs
 from wrangler.lms.local import template
 from wrangler.rules import EVIDENCE
+from wrangler.settings import MIN_CONFIDENCE
 
 # Rows of a task fail together, so past this many they share their weight.
 _ROWS_PER_TASK = 12
 _DRILL_WEIGHT = 0.5
+# The forecast sums up the rest of what is known before a call.
+_ALSO_IN_CHECK = (
+    *("ability", "shots", "rule chance", "shape likeness"),
+    *("text likeness", "outputs distinct", "outputs alike"),
+)
 
 
 def is_held_out(group: str) -> bool:
@@ -50,7 +64,7 @@ def build(runs: Sequence[Batch]) -> Training:
         return replace(table, unseen=np.where(chosen, odds, np.float32("nan"))), odds
 
     rule_table, _ = calibrating(_rule_table(runs), EVIDENCE)
-    fold_learner = cache(lambda fold: Learner(rule_table.select(rule_table.groups % 5 != fold), EVIDENCE))
+    fold_learner = cache(lambda fold: fit_learner(rule_table.select(rule_table.groups % 5 != fold), EVIDENCE))
 
     def view(run: Batch) -> RuleView:
         learner = fold_learner(group_number(run.first.group) % 5)
@@ -59,11 +73,11 @@ def build(runs: Sequence[Batch]) -> Training:
     systems = _measure([record for run in runs for record in run.records])
     views = [view(run) for run in runs]
     forecasts, odds = calibrating(_forecast_table(runs, views, systems))
-    learner = Learner(forecasts, DIRECTIONS)
-    checks, _ = calibrating(
-        _check_table(runs, views, systems, forecasts, sigmoid(learner.slope * odds + learner.shift))
-    )
-    return Training(rule_table, forecasts, checks, systems)
+    chances = sigmoid(fit_learner(forecasts, DIRECTIONS).calibrated(odds))
+    checks, _ = calibrating(_check_table(runs, views, systems, forecasts, chances))
+    # Rows that a rule settles seldom reach a model, and they would flatter the check.
+    unseen = np.where(checks.column("rule chance") < MIN_CONFIDENCE, checks.unseen, np.float32("nan"))
+    return Training(rule_table, forecasts, replace(checks, unseen=unseen), systems)
 
 
 def extend(training: Training, assessor: Assessor, runs: Sequence[Batch]) -> Training:
@@ -133,9 +147,8 @@ def _rule_table(runs: Sequence[Batch]) -> Table:
     for ruling, first in {run.ruling: run.first for run in runs if run.ruling}.items():
         pairs = list(zip(ruling.guesses.answers, ruling.targets.values(), strict=True))
         weight = 1 if len(first.examples) == most[first.task] else 1 / most[first.task]
-        table = _table(
-            rule_features(ruling.guesses), [answer == target for answer, target in pairs], first.group, weight
-        )
+        features = rule_features(ruling.guesses.evidence, ruling.guesses.kind)
+        table = _table(features, [answer == target for answer, target in pairs], first.group, weight)
         tables.append(table.select(np.array([None not in pair for pair in pairs])))
     return stack(tables)
 
@@ -163,12 +176,12 @@ def _check_table(
 ) -> Table:
     """Each answer with and without log-probabilities; half of them as a second try after a weaker model."""
     abilities = {system.name: system.ability for system in systems}
+    also = {name: values for name, values in forecasts.features().items() if name in _ALSO_IN_CHECK}
     rng, tables, start = np.random.default_rng(0), [], 0
     for run, rule in zip(runs, views, strict=True):
         rows, start = slice(start, start + len(run.records)), start + len(run.records)
-        known: Features = dict(zip(forecasts.names, forecasts.values[rows].T, strict=True)) | {
-            "forecast": chances[rows]
-        }
+        known: Features = {name: values[rows] for name, values in also.items()}
+        known["forecast"] = chances[rows]
         ability = abilities[run.first.system]
         weaker = [[other for other in others if abilities[other.system] < ability] for others in run.others]
         for hide in (False, True):

@@ -15,7 +15,7 @@ def train(
     forget: Annotated[bool, typer.Option("--forget", help="Drop the records that you added before.")] = False,
     export: Annotated[
         Path | None,
-        typer.Option(metavar="FILE.npz", help="Build features from these records alone, as for models/."),
+        typer.Option(metavar="DIR", help="Build an assessor from these records alone, as for models/."),
     ] = None,
 ) -> None:
     """Refit the assessor, adding your records to the shipped ones.
@@ -35,7 +35,7 @@ def train(
     with messages.status("Fitting"):
         if export:
             built = training.build(batches(records))
-            store.write_training(built, export)
+            store.export(built, export)
             systems = built.systems
         else:
             if forget:
@@ -44,7 +44,7 @@ def train(
                 store.keep_records(records)
             systems = store.load_assessor().systems
     tell(
-        f"Wrote {export}."
+        f"Wrote the features and the assessor to {export}."
         if export
         else f"The assessor is fitted, with {display.plural(len(records), 'new record')}.",
         to=results,

@@ -21,6 +21,8 @@ class Guesses(NamedTuple):
     evidence: NDArray[np.float32]
     """A row for each input and a column for each name in `EVIDENCE`; zeros where there is no answer."""
     doubts: list[str]
+    kind: str
+    """What the rule is made of: one of `KINDS`."""
 
 
 class Rule:
@@ -78,7 +80,8 @@ class Rule:
                 verdicts.append(witness.testify(Case(*case)))
             positions.append(position)
         evidence = np.array([numbers for numbers, _ in verdicts], dtype=np.float32)
-        return Guesses(answers, evidence[positions], [verdicts[position][1] for position in positions])
+        doubts = [verdicts[position][1] for position in positions]
+        return Guesses(answers, evidence[positions], doubts, self.kind)
 
     def rivals(self, input: Input) -> list[str]:
         """Return the other answers that fitting programs give, likeliest first."""
