@@ -24,8 +24,8 @@ from wrangler.lms.hosted.endpoint import Endpoint, Price
 from wrangler.lms.model import Prompt, Question, Quote
 from wrangler.task import Example
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from hosted.scripted_server import DROP, ScriptedServer, error
+sys.path.append(str(Path(__file__).parents[1] / "tests" / "hosted"))
+from scripted_server import DROP, ScriptedServer, error
 
 Line = tuple[str, str, str]
 

@@ -12,7 +12,7 @@ from wrangler.assessor.features import Numbers, RuleView, before_call, no_rule, 
 from wrangler.assessor.judge import Assessor
 from wrangler.lms.ladder import Ladder
 from wrangler.lms.model import LanguageModel, Prompt, Quote, quote_all, total
-from wrangler.router import Offers
+from wrangler.router import LIKELY, Offers
 from wrangler.task import Input, Task
 
 # Time counts as money at this rate, so that local and hosted routes compare.
@@ -55,6 +55,11 @@ class Assessment:
         self.guesses = self._ruled.answers
         self.free_chances = self._ruled.chances * np.float32(ladder.rules)
         """The chance that the free route is right: 0 where it has no answer or is not on the ladder."""
+
+    @cached_property
+    def rule_is_credible(self) -> bool:
+        """Whether the rule is more likely right than not on some row, and so worth citing."""
+        return bool((self.free_chances >= LIKELY).any())
 
     @cached_property
     def routes(self) -> list[Route]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from wrangler.errors import UsageError
 
 # `wrangle evaluate` shows what each threshold keeps and loses; models/README.md says why these.
-MIN_SUCCESS = 0.12
+MIN_SUCCESS = 0.15
 MIN_CONFIDENCE = 0.9
 
 

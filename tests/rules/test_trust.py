@@ -131,3 +131,20 @@ def test_awkward_examples_give_a_rule_or_none(pairs, text):
     if rule := learn(examples(pairs), [(text,)]):
         assert rule.apply([(text,)]).evidence.shape == (1, len(EVIDENCE))
         assert rule.kind in KINDS
+
+
+def test_digits_are_not_laid_out_at_the_cost_of_another_countrys_code():
+    pairs = {
+        "(202) 555-0111": "202-555-0111",
+        "+1 415 555 0185": "415-555-0185",
+        "6175550122": "617-555-0122",
+    }
+    assert fill(pairs, "1 206 555 0100", "+44 20 7946 0958")[1].answers == ["206-555-0100", None]
+
+
+def test_a_new_layout_counts_for_more_in_prose_than_in_codes():
+    _, prose = fill(
+        {"ask Ada about it": "Ada", "signed for by Leo, no rush": "Leo"}, "so Mei is in on Friday"
+    )
+    _, codes = fill({"x1/Ada": "Ada", "7-y/Leo": "Leo"}, "(3)/Mei")
+    assert evidence(prose, "stray") > evidence(codes, "stray") == [0]

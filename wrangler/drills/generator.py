@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from itertools import count
 from random import Random
 
-from wrangler.drills import calendar, contacts, knowledge, quantities, text
+from wrangler.drills import calendar, contacts, knowledge, prose, quantities, text
 from wrangler.drills.recipe import Family
 from wrangler.task import Example, SolvedTask
 
 FAMILIES: dict[str, Family] = {
     f"drills/{domain}/{family.__name__}": family
-    for module in (calendar, contacts, text, quantities, knowledge)
+    for module in (calendar, contacts, text, prose, quantities, knowledge)
     for domain, families in module.FAMILIES.items()
     for family in families
 }

@@ -1,8 +1,10 @@
 """What is known about how far one answer can be trusted, as numbers that mean the same on every task."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from math import log2
+from statistics import fmean
 from typing import NamedTuple
 
 from wrangler.rules.committee import Committee
@@ -32,6 +34,7 @@ EVIDENCE = {
     "parsed": 0,  # whether the program reads a date or a number
     "constant": -1,  # whether the answer ignores the row
     "unchanged": -1,  # whether the answer is just the input
+    "stray": -1,  # for a row of a new layout, how much of the examples is prose, where rules fit by accident
 }
 """Each piece of evidence, and whether more of it makes an answer likelier right (+1) or wrong (-1)."""
 
@@ -43,6 +46,7 @@ WHICH_CASE = "the examples do not show which case this row is"
 CONTRADICTED = "the rule does not fit an example like this row"
 WEAK = "too few examples support the rule"
 
+_PLAIN_WORD = re.compile(r"(?<!\S)[a-z]{2,}(?![^\s,.;:!?])")
 SIMPLE_BITS = 5.5
 """Text terms under this price treat every character alike."""
 
@@ -71,6 +75,8 @@ class Witness:
         fitted = [example for example in examples if committee.best.run(example.input) == example.output]
         self.support = len(fitted)
         self.unexplained = 1 - len(fitted) / len(examples)
+        words = fmean(len(_PLAIN_WORD.findall(" ".join(example.input))) for example in examples)
+        self.prose = round(log2(1 + words), 1)
         self.shapes = Counter(shape(example.input) for example in fitted)
         self.all_shapes = Counter(shape(example.input) for example in examples)
         self.skeletons = set(map(skeleton, self.shapes))
@@ -120,6 +126,7 @@ class Witness:
             "parsed": bool(set(kinds) - {"text", "table"}),
             "constant": not kinds,
             "unchanged": case.unchanged,
+            "stray": 0 if alike else self.prose,
         }
         doubts = (
             (case.risk > 0, case.reason),

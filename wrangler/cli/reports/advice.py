@@ -23,13 +23,15 @@ class Advice(NamedTuple):
     rule: str | None
     type_next: list[Suggestion]
     not_calibrated: list[str]
+    rule_is_credible: bool
 
     def as_dict(self) -> dict[str, object]:
         return self._asdict() | {"type_next": [suggestion._asdict() for suggestion in self.type_next]}
 
     def show(self, console: Console) -> None:
         if self.rule:
-            tell(f"Rule: {display.printable(self.rule, 400)}", to=console)
+            label = "Rule" if self.rule_is_credible else "Doubtful rule"
+            tell(f"{label}: {display.printable(self.rule, 400)}", to=console)
         for name in self.not_calibrated:
             tell(
                 f"{name} is not calibrated, so its predictions are cautious. Run: wrangle calibrate {name}",
@@ -57,4 +59,5 @@ def advise(job: Job, plan: Plan, doubtful: Sequence[bool]) -> Advice:
         assessment.rule.words if assessment.rule and assessment.ladder.rules else None,
         suggestions,
         list(unmeasured),
+        assessment.rule_is_credible,
     )

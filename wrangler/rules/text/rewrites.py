@@ -152,6 +152,7 @@ def rewrites_for(texts: Sequence[str], outputs: Sequence[str]) -> Iterator[Rewri
     yield from _abbreviations()
     yield from _masks(outputs)
     yield from _paddings(outputs)
+    yield from _digit_layouts(texts, outputs)
 
 
 def _sign_changes(texts: Sequence[str], outputs: Sequence[str]) -> Iterator[Rewrite]:
@@ -329,3 +330,29 @@ def _paddings(outputs: Sequence[str]) -> Iterator[Rewrite]:
             if filler == "0" or not filler.isalnum():
                 words = f"{{}} padded on the {side} with {quoted(filler)} to {width} characters"
                 yield Rewrite(methodcaller(method, width, filler), words, 5)
+
+
+# Shorter runs of digits are dates and amounts, which have their own terms.
+_FEWEST_LAID_OUT = 9
+
+
+def _digit_layouts(texts: Sequence[str], outputs: Sequence[str]) -> Iterator[Rewrite]:
+    """Yield the rule that pours a row's digits into a layout, as for phone and account numbers."""
+    layouts = {re.sub(r"\d", "#", output) for output in outputs}
+    layout = layouts.pop()
+    size = layout.count("#")
+    if layouts or size < _FEWEST_LAID_OUT or not re.fullmatch(r"[#()+./ -]+", layout):
+        return
+    # Only a start that the examples drop is dropped: another country's code must not vanish.
+    starts = {re.sub(r"\D", "", text)[:-size] for text in texts} - {""}
+    if len(starts) > 1:
+        return
+    form = layout.replace("#", "{}")
+
+    def step(text: str) -> str | None:
+        digits = re.sub(r"\D", "", text)
+        fits = len(digits) == size or digits[:-size] in starts
+        return form.format(*digits[-size:]) if fits else None
+
+    less = "".join(f", less a leading {quoted(start)}," for start in starts)
+    yield Rewrite(step, f"the digits of {{}}{less} laid out as {quoted(layout)}", 10 + 2 * len(starts))
