@@ -36,11 +36,11 @@ def samples(tmp_path):
 
 def test_the_readme_fills_rows_with_a_model_and_rejects_others(wrangle, samples):
     assert {wrangle(*command).code for command in commands("README.md")} == {0}
-    rows = read_csv(samples / "products.wrangled.csv")
-    filled = [row for row in rows if row["Colour status"] == "ok"]
-    assert any("SmolLM2" in row["Colour note"] for row in filled)
-    assert all(row["Colour"].lower() in row["Description"].lower() for row in filled)
-    assert any(row["Colour status"] == "rejected" for row in rows)
+    rows = read_csv(samples / "shipments.wrangled.csv")
+    filled = {row["Ship to"]: row["Country"] for row in rows if "by hf:" in row["Country note"]}
+    assert filled.items() >= {"Hamburg": "Germany", "Milan": "Italy", "Antwerp": "Belgium"}.items()
+    rejected = {row["Ship to"] for row in rows if row["Country status"] == "rejected"}
+    assert rejected >= {"will collect", "same as order 1044", "???"}
 
 
 def test_the_tutorial_runs(wrangle, samples):

@@ -12,7 +12,7 @@ from wrangler.assessor.features import Numbers, RuleView, before_call, no_rule, 
 from wrangler.assessor.judge import Assessor
 from wrangler.lms.ladder import Ladder
 from wrangler.lms.model import LanguageModel, Prompt, Quote, quote_all, total
-from wrangler.router import LIKELY, Offers
+from wrangler.router import Offers
 from wrangler.task import Input, Task
 
 # Time counts as money at this rate, so that local and hosted routes compare.
@@ -22,6 +22,7 @@ _DOLLARS_PER_UNPRICED_TOKEN = 1e-5
 # Fewer shots can only lose accuracy, so a route with fewer has to cost at most this share of the last.
 _WORTHWHILE = 0.8
 _PRICED_ROWS = 400
+_CREDIBLE = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +59,8 @@ class Assessment:
 
     @cached_property
     def rule_is_credible(self) -> bool:
-        """Whether the rule is more likely right than not on some row, and so worth citing."""
-        return bool((self.free_chances >= LIKELY).any())
+        """Whether the rule is likely on some row. If not, it probably fits the examples by accident."""
+        return bool((self.free_chances >= _CREDIBLE).any())
 
     @cached_property
     def routes(self) -> list[Route]:

@@ -245,8 +245,9 @@ class _Run:
         ]
         best = max([candidates[0], *rivals], key=lambda candidate: candidate.confidence or 0)
         reason = plan.reasons.for_row(row)
-        if rivals and not plan.assessment.doubts[row]:
-            reason = reasons.RULE_DISAGREES if rivals[-1].route == RULES else reasons.MODELS_DISAGREE
+        cited = [rival.route for rival in rivals if rival.route != RULES or plan.reasons.cites_rule]
+        if cited and not plan.assessment.doubts[row]:
+            reason = reasons.RULE_DISAGREES if cited[-1] == RULES else reasons.MODELS_DISAGREE
         return reasons.doubted(best, reason, plan.settings.reject)
 
     def _why_unasked(self, row: int) -> str:

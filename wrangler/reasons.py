@@ -37,15 +37,20 @@ class Reasons:
         self._assessment = assessment
         self._examples = assessment.task.examples
         self._shapes = {shape(example.input) for example in self._examples}
+        # Beside a model, what troubles an accidental rule is of no use to the user.
+        self.cites_rule = assessment.ladder.rules and (
+            assessment.rule_is_credible or not assessment.ladder.models
+        )
 
     def for_row(self, row: int) -> str:
         assessment = self._assessment
-        if assessment.free_answer(row) is not None and assessment.doubts[row]:
-            return assessment.doubts[row]
+        doubt = assessment.doubts[row] if self.cites_rule else ""
+        if doubt and assessment.free_answer(row) is not None:
+            return doubt
         # Where no two examples look alike, another look is nothing unusual.
         if len(self._shapes) < len(self._examples) and shape(assessment.task.inputs[row]) not in self._shapes:
             return "no example looks like this row"
-        return (assessment.ladder.rules and assessment.doubts[row]) or self._for_column
+        return doubt or self._for_column
 
     @cached_property
     def _for_column(self) -> str:
@@ -54,7 +59,7 @@ class Reasons:
             return "there are no examples yet"
         if len(examples) < _ENOUGH_EXAMPLES:
             return "too few examples to be sure"
-        if self._assessment.rule and self._assessment.ladder.rules:
+        if self._assessment.rule and self.cites_rule:
             return "the rule may fit the examples by chance"
         sources = texts([example.input for example in examples])
         derived: list[Derivation] = list(map(derivation, sources, [example.output for example in examples]))

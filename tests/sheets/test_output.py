@@ -32,6 +32,13 @@ def test_the_input_is_untouched_and_no_temporary_file_is_left(path):
     assert sorted(each.name for each in path.parent.iterdir()) == ["data.csv", "data.wrangled.csv"]
 
 
+def test_a_confidence_is_never_rounded_up(path):
+    column, outcomes, destination = prepare(path)
+    outcomes[1:] = [Outcome("rejected", confidence=0.897), Outcome("ok", "C", confidence=0.94)]
+    sheets.write(column, outcomes, destination)
+    assert [row[3] for row in csv_rows(destination.path)[2:]] == ["0.89", "0.94"]
+
+
 def test_later_rounds_are_numbered(path):
     second = fill(fill(path))
     assert (second.name, fill(second).name) == ("data.wrangled-2.csv", "data.wrangled-3.csv")

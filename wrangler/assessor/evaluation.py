@@ -58,6 +58,7 @@ class Evaluation:
         self._systems = np.array([record.system for record in self.records])
         self._by_group = folds([record.group for record in self.records])
         self._by_row = folds([(record.task, record.input) for record in self.records])
+        self._fits: dict[tuple[int, str | None], Assessor] = {}
         self._parts = paper.feature_parts(self.records)
 
     @cached_property
@@ -174,10 +175,11 @@ class Evaluation:
         return found
 
     def _assessor(self, fold: int, newcomer: str | None) -> Assessor:
-        tested = {
-            record.group for record, own in zip(self.records, self._by_group, strict=True) if own == fold
-        }
-        return fit_assessor(without(self._training, tested, newcomer))
+        key = fold, newcomer if newcomer in {system.name for system in self._training.systems} else None
+        if key not in self._fits:
+            tested = {r.group for r, own in zip(self.records, self._by_group, strict=True) if own == fold}
+            self._fits[key] = fit_assessor(without(self._training, tested, newcomer))
+        return self._fits[key]
 
 
 def _sample(runs: list[Batch]) -> list[Batch]:

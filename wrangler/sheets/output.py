@@ -141,7 +141,9 @@ def _is_new_example(column: Column, at: int, outcome: Outcome) -> bool:
 def _entries(column: Column, outcomes: Sequence[Outcome], refused: dict[int, str]) -> Iterator[Entry]:
     """Adds to `refused` the rows whose answer the file cannot take."""
     for at, (row, outcome) in enumerate(zip(column.row_numbers, outcomes, strict=True)):
-        status, reason, confidence = outcome.status, outcome.note, outcome.confidence
+        status, reason = outcome.status, outcome.note
+        # Rounded down, so that a rejected row never seems to have reached the threshold.
+        confidence = outcome.confidence and int(outcome.confidence * 100 + 1e-4) / 100
         is_new_example = status == "example" and _is_new_example(column, at, outcome)
         stays = at in column.fixed or at in column.typed
         stored: Value | None = None if stays else ""

@@ -178,7 +178,7 @@ class Splicer:
 
 @lru_cache(maxsize=1024)
 def _two_places(confidence: float | None) -> Value:
-    return "" if confidence is None else Number(round(float(confidence), 2), "0.00")
+    return "" if confidence is None else Number(confidence, "0.00")
 
 
 def _style_of(cell: bytes) -> int:
