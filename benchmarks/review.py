@@ -21,7 +21,7 @@ _ROWS = 100_000
 def measure() -> list[tuple[str, str, str]]:
     load_assessor()
     found = []
-    for family in ("names/name_format", "addresses/address_part", "dates/date_in_text"):
+    for family in ("text/listing", "addresses/address_part", "dates/date_in_text"):
         frame = column(family, _ROWS, examples=6)
         answer, frame.loc[5, "Clean"] = frame["Clean"][5], None
         with tempfile.TemporaryDirectory() as folder:

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from statistics import median
 
+from wrangler import rules
 from wrangler.assessor.records import read_columns
 from wrangler.job import Job
 from wrangler.lms.ladder import Ladder
@@ -37,9 +38,20 @@ def examples_needed(rows: list[Example], suggested: bool) -> int | None:
     return None
 
 
+def within_reach(rows: list[Example]) -> bool:
+    """Whether a rule from examples spread down the column gets it right, so that teaching it can end."""
+    inputs = [row.input for row in rows]
+    examples = [Example(*pair) for pair in dict(rows[:: len(rows) // _PATIENCE + 1]).items()]
+    rule = rules.learn(examples, inputs)
+    answers = rule.apply(inputs).answers if rule else []
+    return sum(answer == row.output for answer, row in zip(answers, rows, strict=False)) >= _GOAL * len(rows)
+
+
 if __name__ == "__main__":
     counts = []
     for name, rows in read_columns(Path(sys.argv[1])).items():
+        if not within_reach(rows):
+            continue
         counts.append([examples_needed(rows, suggested) for suggested in (True, False)])
         print(name, *counts[-1], flush=True)
     # Giving up counts as one more example, which flatters the side that gave up.
