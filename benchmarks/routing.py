@@ -39,7 +39,7 @@ def _start_up() -> list[tuple[str, str, str]]:
             ("`wrangle --help`", f"{command('-m', 'wrangler', '--help'):.2f} s", f"{empty}; within 0.3 s"),
             (
                 "`wrangle preview`, 100 rows",
-                f"{command(*preview):.2f} s; first ever {first:.1f} s",
+                f"{command(*preview):.2f} s; the first time {first:.1f} s",
                 f"{empty}; within 2 s",
             ),
         ]
