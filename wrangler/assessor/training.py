@@ -176,7 +176,7 @@ def _check_table(
 ) -> Table:
     """Each answer with and without log-probabilities; half of them as a second try after a weaker model."""
     abilities = {system.name: system.ability for system in systems}
-    also = {name: values for name, values in forecasts.features().items() if name in _ALSO_IN_CHECK}
+    also = {name: forecasts.column(name) for name in _ALSO_IN_CHECK if name in forecasts.names}
     rng, tables, start = np.random.default_rng(0), [], 0
     for run, rule in zip(runs, views, strict=True):
         rows, start = slice(start, start + len(run.records)), start + len(run.records)
