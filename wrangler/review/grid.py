@@ -124,4 +124,5 @@ def _describe(outcome: Outcome) -> list[str]:
     chance = outcome.predicted if outcome.confidence is None else outcome.confidence
     success = "" if chance is None else f"{display.bar(chance, 4)} {display.percent(chance):>4}"
     route = display.short_name(outcome.route or "").removesuffix("-Instruct")
-    return [answer, success, route[-10:], state(outcome)]
+    # The end of a name tells models of one family apart.
+    return [answer, success, route if len(route) <= 10 else f"…{route[-9:]}", state(outcome)]
