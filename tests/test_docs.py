@@ -12,6 +12,16 @@ from columns import ROOT, read_csv
 from wrangler.cli import app
 
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("*/README.md")]
+COUNTRIES = dict(
+    pair.split(" ", 1)
+    for pair in re.split(
+        r",\s+",
+        """Hamburg Germany, Milan Italy, Toronto Canada, Seville Spain, Rotterdam Netherlands, Mumbai India,
+        Gothenburg Sweden, Melbourne Australia, Shanghai China, Istanbul Turkey, Antwerp Belgium,
+        Bergen Norway, Cairo Egypt, Geneva Switzerland, Thessaloniki Greece, Salzburg Austria,
+        Auckland New Zealand, Marrakesh Morocco, Guadalajara Mexico""",
+    )
+)
 
 
 def blocks(page, language):
@@ -39,6 +49,7 @@ def test_the_readme_fills_rows_with_a_model_and_rejects_others(wrangle, samples)
     rows = read_csv(samples / "shipments.wrangled.csv")
     filled = {row["Ship to"]: row["Country"] for row in rows if "by hf:" in row["Country note"]}
     assert filled.items() >= {"Hamburg": "Germany", "Milan": "Italy", "Antwerp": "Belgium"}.items()
+    assert filled.items() <= COUNTRIES.items()
     rejected = {row["Ship to"] for row in rows if row["Country status"] == "rejected"}
     assert rejected >= {"will collect", "same as order 1044", "???"}
 
