@@ -1,6 +1,6 @@
 """The product and plain routing policies on the same held-out rows, with real models.
 
-python benchmarks/accuracy.py TASKS.jsonl ... [--rows 10] [--every-group]
+python benchmarks/accuracy.py TASKS.jsonl ... [--rows 10]
 
 Each task is filled by an assessor that was fitted without its group. Answers go through the journal, so a
 second run is quick; compute is therefore counted, as tokens × parameters, and not timed.
@@ -67,7 +67,7 @@ def product(task: SolvedTask, assessor: Assessor) -> list[dict]:
         # The trial's prompts are the start of the rows', so only its answers are extra.
         work = sum(
             compute(model, asked)
-            + quote_all(model, [q for q, _ in plan.trial]).output_tokens * model.parameters
+            + quote_all(model, [q for q, _ in plan.assessment.trial]).output_tokens * model.parameters
             for model, asked in spent.items()
         )
         for row, outcome, before in zip(task.rows, result.outcomes, plan.preview(), strict=True):
@@ -159,14 +159,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--rows", type=int, default=10)
-    parser.add_argument("--every-group", action="store_true", help="also those that rules were designed on")
     parser.add_argument("--save", type=Path, help="write every scored row here as JSON Lines")
     options = parser.parse_args()
     tasks = [
-        task
-        for path in options.files
-        for task in read_tasks(path, options.rows)
-        if options.every_group or is_held_out(task.group)
+        task for path in options.files for task in read_tasks(path, options.rows) if is_held_out(task.group)
     ]
     columns = {
         name: rows

@@ -11,7 +11,7 @@ from wrangler.assessor.calibration import Rung, rung
 from wrangler.assessor.features import Numbers, RuleView, before_call, no_rule, numbers
 from wrangler.assessor.judge import Assessor
 from wrangler.lms.ladder import Ladder
-from wrangler.lms.model import LanguageModel, Prompt, Quote, quote_all, total
+from wrangler.lms.model import LanguageModel, Prompt, Question, Quote, quote_all, total
 from wrangler.router import Offers
 from wrangler.task import Input, Task
 
@@ -61,6 +61,10 @@ class Assessment:
     def rule_is_credible(self) -> bool:
         """Whether the rule is likely on some row. If not, it probably fits the examples by accident."""
         return bool((self.free_chances >= _CREDIBLE).any())
+
+    @cached_property
+    def trial(self) -> list[tuple[Question, str]]:
+        return shots.trial(self.task.examples, self.task.instruction)
 
     @cached_property
     def routes(self) -> list[Route]:
@@ -143,9 +147,7 @@ class Assessment:
         found: list[Route] = []
         rows = max(1, len(self.task.inputs))
         # The trial is paid for whatever the shots, so on a short column fewer of them save little.
-        trial = quote_all(
-            place.model, [question for question, _ in shots.trial(self.task.examples, self.task.instruction)]
-        )
+        trial = quote_all(place.model, [question for question, _ in self.trial])
         for count in shots.counts(len(self.task.examples), bool(self.task.instruction)):
             quote = self.rough_quote(place.model, count)
             cost = _cost(total([quote, trial])) / rows

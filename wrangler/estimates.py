@@ -154,7 +154,7 @@ def _by_route(calls: Calls) -> dict[Route, list[int]]:
 
 def _leg(plan: Plan, model: LanguageModel, calls: Calls, *, with_trial: bool) -> Leg:
     questions: list[Question] = list(plan.questions(calls).values())
-    questions += [question for question, _ in plan.trial if with_trial]
+    questions += [question for question, _ in plan.assessment.trial if with_trial]
     paid = journal.recall(model, questions)
     rows = sum(position not in paid for position in range(len(calls)))
     return Leg(

@@ -144,7 +144,7 @@ class _Run:
         self, model: LanguageModel, questions: dict[int, Question]
     ) -> Generator[tuple[int, Answer], None, None]:
         """A model's first wave brings the trial on the user's examples along."""
-        trial = [] if model in self.trials else self.plan.trial
+        trial = [] if model in self.trials else self.plan.assessment.trial
         tried: dict[int, tuple[Answer, str]] = {}
         rows, start = list(questions), time.perf_counter()
         try:

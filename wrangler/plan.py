@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wrangler import journal, reasons, router, shots
+from wrangler import journal, reasons, router
 from wrangler.assessment import Assessment, Route
 from wrangler.assessor.features import Numbers, numbers
 from wrangler.errors import WranglerError
@@ -76,10 +76,6 @@ class Plan:
                     for row in rows
                 }
         return found
-
-    @cached_property
-    def trial(self) -> list[tuple[Question, str]]:
-        return shots.trial(self.assessment.task.examples, self.assessment.task.instruction)
 
     def outcomes(self, called: Callable[[int], Outcome]) -> list[Outcome]:
         """What each row comes to. `called` speaks for those that go to a model."""

@@ -5,7 +5,7 @@ from math import log2
 from typing import NamedTuple
 
 from wrangler.rules.search import Program
-from wrangler.rules.shapes import shape, skeleton, text_shape
+from wrangler.rules.shapes import group_by_shape, shape, skeleton, text_shape
 from wrangler.rules.terms import latest, literal_bits
 from wrangler.task import Example, Input
 
@@ -91,22 +91,21 @@ class Committee:
 
     def _find_blocs(self, sample: Sequence[Input]) -> dict[str, list[Seat]]:
         """On a shape that the sample shows often, programs that never differ vote as one, to save time."""
-        by_shape: dict[str, list[int]] = {}
-        for position, row in enumerate(sample):
-            by_shape.setdefault(shape(row), []).append(position)
         found = {}
-        for key, positions in by_shape.items():
+        for positions in group_by_shape(sample):
+            if len(positions) < BLOC_ROWS:
+                continue
             blocs: dict[tuple[str | None, ...], Seat] = {}
-            for seat in self._seats if len(positions) >= BLOC_ROWS else ():
+            for seat in self._seats:
                 answers = tuple(seat.program.answers[position] for position in positions)
                 leader = blocs.get(answers, seat._replace(weight=0))
                 blocs[answers] = leader._replace(weight=leader.weight + seat.weight)
-            found[key] = list(blocs.values())
+            found[shape(sample[positions[0]])] = list(blocs.values())
         return found
 
     def vote(self, row: Input, key: str) -> Vote:
         """Choose the answer for a row whose shape is `key`."""
-        seats = self._blocs.get(key) or self._seats
+        seats = self._blocs.get(key, self._seats)
         answers = [seat.program.run(row) for seat in seats]
         if answers[0] is None and seats is not self._seats:
             seats, answers = self._seats, [program.run(row) for program in self.programs]
