@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 from columns import LARGE, SMALL
 
-from wrangler import estimates, journal, rules
+from wrangler import estimates, rules
 from wrangler.assessment import Assessment
 from wrangler.assessor import metrics
 from wrangler.assessor.evaluation import folds, without
@@ -32,6 +32,7 @@ from wrangler.lms.local import LocalModel
 from wrangler.lms.model import Prompt, Question, quote_all
 from wrangler.plan import Plan
 from wrangler.settings import Settings
+from wrangler.storage import journal
 from wrangler.task import SolvedTask, Task
 
 _LONG = 200

@@ -10,11 +10,11 @@ from pathlib import Path
 from columns import LARGE, SMALL, column, seconds
 
 import wrangler
-from wrangler import journal
 from wrangler.lms.budget import Budget
 from wrangler.lms.local import LocalModel
 from wrangler.lms.model import Prompt, Question
 from wrangler.settings import MIN_CONFIDENCE
+from wrangler.storage import journal
 
 _JOB = {"source": "Raw", "target": "Clean", "models": ["rules", SMALL, LARGE]}
 _ROWS = 100_000

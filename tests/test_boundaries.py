@@ -15,7 +15,7 @@ HOMES = {
     "transformers": "lms/local/",
     "openai": "lms/hosted/",
     "genai_prices": "lms/hosted/",
-    "sklearn": "assessor/",
+    "sklearn": ("assessor/", "learners/"),
     "matplotlib": "assessor/",
     "openpyxl": "sheets/",
     "pandas": ("api.py", "frames.py"),
@@ -51,7 +51,7 @@ def test_the_lower_packages_know_only_the_shared_basics(package):
     known = {
         found.split(".")[1] for tree in trees for found in imports(tree) if found.startswith("wrangler.")
     }
-    assert known <= {package, "task", "errors", "home"}
+    assert known <= {package, "task", "errors", "storage", "shapes", "method"}
 
 
 def test_only_the_front_ends_print_prompt_or_exit():

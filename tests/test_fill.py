@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from columns import OPPOSITES, SMALL_MODEL
 
-from wrangler import journal, reasons
+from wrangler import reasons
 from wrangler.errors import WranglerError
 from wrangler.fill import fill, make_plan
 from wrangler.job import Job
@@ -16,6 +16,7 @@ from wrangler.lms.ladder import Ladder
 from wrangler.lms.local import LocalModel
 from wrangler.lms.model import Answer, Prompt, Question, Quote
 from wrangler.settings import Settings
+from wrangler.storage import journal
 from wrangler.task import Example
 
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from wrangler import shots
+from wrangler.lms import shots
 from wrangler.router import NO_CALL, OVER_BUDGET, Offers, choose, fit_budget
 from wrangler.task import Example
 

@@ -6,14 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from wrangler import rules, shots
+from wrangler import rules
 from wrangler.assessor.calibration import Rung, rung
 from wrangler.assessor.features import Numbers, RuleView, before_call, no_rule, numbers
 from wrangler.assessor.judge import Assessor
+from wrangler.lms import shots
 from wrangler.lms.ladder import Ladder
 from wrangler.lms.model import LanguageModel, Prompt, Question, Quote, quote_all, total
 from wrangler.router import Offers
-from wrangler.task import Input, Task
+from wrangler.task import Input, Open
 
 # Time counts as money at this rate, so that local and hosted routes compare.
 DOLLARS_PER_HOUR = 1.0
@@ -42,7 +43,7 @@ class Route:
 class Assessment:
     """Rows are positions in `task.inputs`. Models are assessed only for the rows that are asked about."""
 
-    def __init__(self, task: Task, ladder: Ladder, assessor: Assessor, rule: rules.Rule | None) -> None:
+    def __init__(self, task: Open, ladder: Ladder, assessor: Assessor, rule: rules.Rule | None) -> None:
         self.task, self.ladder, self.assessor = task, ladder, assessor
         self.rule = rule
         """Even off the ladder, a rule says much about how hard a row is."""

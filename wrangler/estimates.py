@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wrangler import journal
 from wrangler.assessment import Route
 from wrangler.assessor.features import numbers
 from wrangler.display import short_name
 from wrangler.lms.model import LanguageModel, Question, Quote, quote_all, total
 from wrangler.plan import Calls, Plan, Routing, by_model
+from wrangler.storage import journal
 from wrangler.task import RULES
 
 _OTHER_CONFIDENCES = (0.7, 0.95)

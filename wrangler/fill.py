@@ -7,7 +7,7 @@ from contextlib import closing
 from random import Random
 from typing import NamedTuple
 
-from wrangler import estimates, journal, reasons, rules
+from wrangler import estimates, reasons, rules
 from wrangler.assessment import Assessment, Route
 from wrangler.assessor.signs import Replies
 from wrangler.assessor.store import load_assessor
@@ -19,6 +19,7 @@ from wrangler.lms.ladder import Ladder
 from wrangler.lms.model import Answer, LanguageModel, Prompt, Question
 from wrangler.plan import Calls, Plan, by_model
 from wrangler.settings import Settings
+from wrangler.storage import journal
 from wrangler.task import RULES, Outcome
 
 _FIRST_WAVE = 16

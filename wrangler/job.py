@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from wrangler.errors import UsageError, WranglerError
-from wrangler.task import BLANK, RULES, Example, Input, Outcome, Task
+from wrangler.task import BLANK, RULES, Example, Input, Open, Outcome
 
 _EMPTY = Outcome("empty")
 
@@ -45,7 +45,7 @@ class Job:
         return {cells: output for cells, (_, output) in found.items()}
 
     @cached_property
-    def task(self) -> Task:
+    def task(self) -> Open:
         counts = Counter(self.inputs)
         counts.subtract(self.inputs[row] for row in self.problems)
         inputs = [
@@ -54,7 +54,7 @@ class Job:
             if count and cells not in self.answers and not _is_empty(cells)
         ]
         examples = tuple(Example(*pair) for pair in self.answers.items())
-        return Task(
+        return Open(
             examples, inputs, [counts[cells] for cells in inputs], (self.instruction or "").strip() or None
         )
 

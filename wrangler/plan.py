@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wrangler import journal, reasons, router
+from wrangler import reasons, router
 from wrangler.assessment import Assessment, Route
 from wrangler.assessor.features import Numbers, numbers
 from wrangler.errors import WranglerError
 from wrangler.lms.model import LanguageModel, Question
 from wrangler.settings import Settings
+from wrangler.storage import journal
 from wrangler.task import RULES, Outcome
 
 Calls = dict[int, Route]

@@ -1,5 +1,6 @@
 """Plain data that every part shares."""
 
+import zlib
 from typing import Literal, NamedTuple
 
 Input = tuple[str, ...]
@@ -45,10 +46,40 @@ class SolvedTask(NamedTuple):
     instruction: str | None = None
 
 
-class Task(NamedTuple):
+class Open(NamedTuple):
     """A column to fill: the user's examples, and each other distinct input with its number of rows."""
 
     examples: tuple[Example, ...]
     inputs: list[Input]
     counts: list[int]
     instruction: str | None = None
+
+
+class Task(NamedTuple):
+    """All that fitting may look at. Nothing in it depends on the order of the table's rows."""
+
+    examples: tuple[Example, ...]
+    """What the user typed, one for each input, in the order of `scatter`."""
+    sample: tuple[Input, ...] = ()
+    """Other distinct inputs from all over the column, in the order of `scatter`."""
+    instruction: str | None = None
+    sources: tuple[str, ...] = ()
+    """The headers of the input columns."""
+    target: str = ""
+    """The header of the column to fill."""
+    choices: tuple[str, ...] = ()
+    """The only answers allowed, apart from a blank; empty if any is."""
+    taught: tuple[Example, ...] = ()
+    """A model's answers that passed the check. A few are wrong, so they weigh less than the user's."""
+
+
+class Reason(NamedTuple):
+    """Why a row is in doubt, or where its answer came from. Only a front end puts it into words."""
+
+    code: str
+    facts: tuple[str, ...] = ()
+
+
+def scatter(cells: Input) -> int:
+    """A sort key that looks random and is the same in every run, so that sorting a sheet changes nothing."""
+    return zlib.crc32("\x1f".join(cells).encode(errors="replace")) * 0x9E3779B97F4A7C15 % 2**64

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from joblib import Parallel, delayed
 
-from wrangler import rules, shots
+from wrangler import rules
 from wrangler.assessor.features import Numbers, RuleView, no_rule
 from wrangler.assessor.records import Record
 from wrangler.assessor.signs import Replies
+from wrangler.lms import shots
 from wrangler.lms.model import Answer, Prompt
 from wrangler.rules import Guesses
 from wrangler.task import Example, Input

@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple
 from wrangler.assessor.collect import quote, run
 from wrangler.assessor.judge import Assessor
 from wrangler.errors import WranglerError
-from wrangler.home import data_folder, replace_file
 from wrangler.lms.budget import Budget
 from wrangler.lms.hosted import HostedModel
 from wrangler.lms.model import LanguageModel, Quote, total
+from wrangler.storage.paths import data_folder, replace_file
 from wrangler.task import SolvedTask
 
 VERSION = 1

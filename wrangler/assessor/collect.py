@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from wrangler import journal, shots
 from wrangler.assessor.records import Record, append_records, read_records
+from wrangler.lms import shots
 from wrangler.lms.budget import Budget
 from wrangler.lms.model import LanguageModel, Prompt, Question, Quote, quote_all
+from wrangler.storage import journal
 from wrangler.task import SolvedTask
 
 _TASKS_PER_STEP = 16

@@ -18,7 +18,7 @@ from wrangler.assessor.judge import Assessor, System, Training, fit_assessor
 from wrangler.assessor.learner import Learner, Table
 from wrangler.assessor.records import Record, append_records, read_records
 from wrangler.assessor.trees import Trees
-from wrangler.home import cache_folder, data_folder, replace_file
+from wrangler.storage.paths import cache_folder, data_folder, replace_file
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds models/ inside the package, and a checkout beside it.

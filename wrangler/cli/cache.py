@@ -12,8 +12,9 @@ def cache(
     json: Json = False,
 ) -> None:
     """Show or clear the journal of answers already paid for."""
-    from wrangler import display, journal
+    from wrangler import display
     from wrangler.cli.terminal import print_json, results, table, tell
+    from wrangler.storage import journal
 
     if clear:
         journal.clear()

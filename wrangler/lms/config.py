@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from wrangler.errors import WranglerError
-from wrangler.home import config_folder, data_folder
 from wrangler.lms.hosted.dialects import Dialect
 from wrangler.lms.hosted.endpoint import Endpoint, Price, checked_url, shorthand
+from wrangler.storage.paths import config_folder, data_folder
 from wrangler.task import RULES
 
 FILE_NAME = "wrangler.toml"

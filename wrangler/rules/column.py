@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
 
-from wrangler.rules.shapes import spread, varied
+from wrangler.shapes import spread, varied
 from wrangler.task import Input
 
 SAMPLE = 80

@@ -5,8 +5,8 @@ from math import log2
 from typing import NamedTuple
 
 from wrangler.rules.search import Program
-from wrangler.rules.shapes import group_by_shape, shape, skeleton, text_shape
 from wrangler.rules.terms import latest, literal_bits
+from wrangler.shapes import group_by_shape, shape, skeleton, text_shape
 from wrangler.task import Example, Input
 
 SEATS = 8

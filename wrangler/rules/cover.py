@@ -7,8 +7,8 @@ from wrangler.rules.column import Column
 from wrangler.rules.committee import Committee, gain
 from wrangler.rules.language import programs_for
 from wrangler.rules.search import Program
-from wrangler.rules.shapes import group_by_shape, varied
 from wrangler.rules.terms import price
+from wrangler.shapes import group_by_shape, varied
 from wrangler.task import Example
 
 SEEDS = 5

@@ -8,9 +8,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 from wrangler.rules.committee import Committee
-from wrangler.rules.shapes import shape, skeleton
 from wrangler.rules.terms import DAY_MONTH_ORDER, EITHER_ORDER, LENGTH
 from wrangler.rules.text.patterns import compiled
+from wrangler.shapes import shape, skeleton
 from wrangler.task import Example, Input
 
 EVIDENCE = {

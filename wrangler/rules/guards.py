@@ -7,9 +7,9 @@ from functools import partial
 from typing import NamedTuple
 
 from wrangler.rules.committee import Committee
-from wrangler.rules.shapes import digit_shape, shape, skeleton
 from wrangler.rules.terms import Term, cells, quoted
 from wrangler.rules.text.patterns import WORDS, signs
+from wrangler.shapes import digit_shape, shape, skeleton
 from wrangler.task import Example, Input
 
 KEPT = 6

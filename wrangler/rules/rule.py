@@ -12,7 +12,7 @@ from wrangler.rules.committee import UNANSWERED, Committee, Vote
 from wrangler.rules.cover import Cover
 from wrangler.rules.evidence import EVIDENCE, NO_ANSWER, Case, Witness
 from wrangler.rules.guards import Chooser
-from wrangler.rules.shapes import shape
+from wrangler.shapes import shape
 from wrangler.task import Example, Input
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wrangler.rules.shapes import shape, skeleton, spread
+from wrangler.shapes import shape, skeleton, spread
 from wrangler.task import Example, Input
 
 SCANNED = 50_000

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import IO
 
 from wrangler.errors import UsageError, WranglerError
-from wrangler.home import data_folder
 from wrangler.sheets.origin import STREAM, digest
+from wrangler.storage.paths import data_folder
 
 
 def check_writable(path: Path) -> None:

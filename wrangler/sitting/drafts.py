@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 
 from wrangler.errors import WranglerError
-from wrangler.home import data_folder, replace_file
+from wrangler.storage.paths import data_folder, replace_file
 from wrangler.task import Input
 
 VERSION = 1

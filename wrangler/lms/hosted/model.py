@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import cached_property
 
 from wrangler.errors import UsageError, WranglerError
-from wrangler.home import config_folder
 from wrangler.lms.budget import Budget
 from wrangler.lms.hosted.dialects import dialect_of
 from wrangler.lms.hosted.dispatch import Batch, Dispatch, Row
@@ -22,6 +21,7 @@ from wrangler.lms.hosted.replies import Fault, Kind
 from wrangler.lms.hosted.sizing import Sizer
 from wrangler.lms.model import Answer, Prompt, Question, Quote
 from wrangler.lms.tokens import vocabulary_of
+from wrangler.storage.paths import config_folder
 from wrangler.task import Input
 
 _SECONDS_PER_REQUEST = 0.5

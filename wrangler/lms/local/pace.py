@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from wrangler.home import cache_folder
+from wrangler.storage.paths import cache_folder
 
 # Parameters × tokens a second, on two cores without bfloat16. Most machines are faster.
 _UNTIL_MEASURED = 7e10

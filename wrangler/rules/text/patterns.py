@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from wrangler.rules.shapes import text_shape
 from wrangler.rules.terms import literal_bits, quoted
+from wrangler.shapes import text_shape
 
 _CASED = [chr(code) for code in range(0x590)]
 UPPER = "[" + "".join(filter(str.isupper, _CASED)) + "]"

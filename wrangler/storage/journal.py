@@ -9,9 +9,9 @@ from functools import cache
 from pathlib import Path
 
 from wrangler.errors import WranglerError
-from wrangler.home import data_folder
 from wrangler.lms.budget import Budget
 from wrangler.lms.model import Answer, LanguageModel, Question
+from wrangler.storage.paths import data_folder
 
 VERSION = 1
 _SCHEMA = f"""

@@ -8,7 +8,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
 from wrangler.lms.model import Prompt, Question
-from wrangler.rules import shape
+from wrangler.shapes import shape
 from wrangler.task import Example, Input
 
 _COUNTS = (0, 1, 2, 3, 5, 10)
