@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from datetime import date, timedelta
 
-from wrangler.rules import learn, worth_typing
+from wrangler.rules import learn, telling
 from wrangler.task import Example
 
 ROWS = 100_000
@@ -72,8 +72,8 @@ def measure() -> list[tuple[str, str, str]]:
         right = sum(answer == row.output for answer, row in zip(answers, rows, strict=True)) / ROWS
         results.append((f"apply the {label} rule", f"{speed:,.0f} rows/s, {right:.1%} right", target))
     start = time.process_time()
-    worth_typing([], inputs, [True] * ROWS, [1] * ROWS, 10)
-    results.append((f"suggest rows among {ROWS:,}", f"{time.process_time() - start:.2f} s", "0.3 s"))
+    telling(inputs)
+    results.append((f"find the telling rows of {ROWS:,}", f"{time.process_time() - start:.2f} s", "0.3 s"))
     return results
 
 

@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, islice, zip_longest
 
 from wrangler.task import Input
 
 BETWEEN_CELLS = "\x1f"
+_BETWEEN_ROWS = "\x1e"
 
 
 class _Classes(dict[int, str]):
@@ -33,6 +34,16 @@ def shape(input: Input) -> str:
 
 def text_shape(text: str) -> str:
     return _collapse(text.translate(_CLASSES))
+
+
+def text_shapes(texts: Sequence[str]) -> list[str]:
+    return list(map(_collapse, translated(texts, _CLASSES)))
+
+
+def translated(texts: Sequence[str], table: Mapping[int, str]) -> list[str]:
+    """Translate each text. One call for all is several times quicker, unless a text holds the separator."""
+    found = _BETWEEN_ROWS.join(texts).translate(table).split(_BETWEEN_ROWS)
+    return found if len(found) == len(texts) else [text.translate(table) for text in texts]
 
 
 @lru_cache(maxsize=1 << 14)

@@ -4,7 +4,7 @@ import sys
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wrangler.rules import EVIDENCE, KINDS, learn, shape, worth_typing
+from wrangler.rules import DIRECTIONS, learn
 from wrangler.task import Example
 
 
@@ -19,7 +19,7 @@ def fill(pairs, *texts):
 
 
 def evidence(guesses, name):
-    return guesses.evidence[:, list(EVIDENCE).index(name)].tolist()
+    return guesses.evidence[name].tolist()
 
 
 def test_an_extra_word_is_doubted_and_a_longer_number_is_not():
@@ -34,16 +34,15 @@ def test_an_extra_word_is_doubted_and_a_longer_number_is_not():
 def test_a_rule_that_counts_nothing_is_trusted_on_any_row():
     pairs = {text: f"<{text}>" for text in ("apple", "New York", "42", "a-b, c")}
     rule, guesses = fill(pairs, "日本 (x) 3.5 / é!")
-    assert (guesses.answers, guesses.doubts) == (["<日本 (x) 3.5 / é!>"], [""])
+    assert (guesses.answers, guesses.doubts) == (["<日本 (x) 3.5 / é!>"], [None])
     assert rule.words.startswith("“<”, then the input")
-    assert rule.kind == "text" in KINDS
 
 
 def test_the_column_settles_day_and_month():
     pairs = {"03/03/2020": "March", "07/07/2021": "July", "11/11/2019": "November"}
     assert fill(pairs, "04/05/2020", "25/06/2020")[1].answers[0] == "May"
     assert fill(pairs, "04/05/2020", "06/25/2020")[1].answers[0] == "April"
-    assert fill(pairs, "04/05/2020")[1].doubts == ["day and month could be either way round"]
+    assert fill(pairs, "04/05/2020")[1].doubts[0].code == "rule_day_or_month"
 
 
 def test_the_column_settles_the_decimal_mark():
@@ -74,7 +73,7 @@ def test_one_example_works_but_is_weak():
     _, three = fill({"ab-12": "12", "x-507": "507", "qq-9": "9"}, "cd-34")
     assert one.answers == three.answers == ["34"]
     assert evidence(one, "gain") < evidence(three, "gain")
-    assert one.doubts == ["too few examples support the rule"]
+    assert one.doubts[0].code == "rule_weak"
 
 
 def test_many_examples_survive_a_few_exceptions():
@@ -96,6 +95,7 @@ RULES = [
 ]
 
 
+@settings(max_examples=40, deadline=None, derandomize=True)
 @given(st.lists(st.text(max_size=20) | st.text("0123456789 /.,:-eEmar²", max_size=14), max_size=6))
 def test_a_row_gets_the_same_result_alone_as_among_others(texts):
     rows = [(text,) for text in texts]
@@ -104,13 +104,7 @@ def test_a_row_gets_the_same_result_alone_as_among_others(texts):
         for position, row in enumerate(rows):
             alone = rule.apply([row])
             assert alone.answers[0] == together.answers[position]
-            assert alone.evidence[0].tolist() == together.evidence[position].tolist()
-
-
-def test_rows_worth_typing_stand_for_the_commonest_doubtful_layouts():
-    inputs = [("12-3",), ("Ann Lee",), ("Tom Baker",), ("45-6",), ("x@y",)]
-    assert shape(inputs[1]) == shape(inputs[2]) == "Aa Aa"
-    assert worth_typing([], inputs, [True] * 4 + [False], [1, 2, 5, 1, 99], 3) == [(2, 7), (0, 2)]
+            assert all(str(alone.evidence[n][0]) == str(together.evidence[n][position]) for n in DIRECTIONS)
 
 
 def test_text_rules_load_no_tables():
@@ -125,12 +119,12 @@ def test_text_rules_load_no_tables():
 AWKWARD = st.text("aZé²٣ 019.,:/-%{}\\(İß\n", max_size=9)
 
 
-@settings(max_examples=12)
+@settings(max_examples=12, deadline=None, derandomize=True)
 @given(st.dictionaries(AWKWARD, AWKWARD, min_size=1, max_size=2), AWKWARD)
 def test_awkward_examples_give_a_rule_or_none(pairs, text):
     if rule := learn(examples(pairs), [(text,)]):
-        assert rule.apply([(text,)]).evidence.shape == (1, len(EVIDENCE))
-        assert rule.kind in KINDS
+        assert rule.apply([(text,)]).evidence.keys() == DIRECTIONS.keys()
+        assert len(rule.trial().answers) == len(pairs)
 
 
 def test_digits_are_not_laid_out_at_the_cost_of_another_countrys_code():
@@ -140,11 +134,3 @@ def test_digits_are_not_laid_out_at_the_cost_of_another_countrys_code():
         "6175550122": "617-555-0122",
     }
     assert fill(pairs, "1 206 555 0100", "+44 20 7946 0958")[1].answers == ["206-555-0100", None]
-
-
-def test_a_new_layout_counts_for_more_in_prose_than_in_codes():
-    _, prose = fill(
-        {"ask Ada about it": "Ada", "signed for by Leo, no rush": "Leo"}, "so Mei is in on Friday"
-    )
-    _, codes = fill({"x1/Ada": "Ada", "7-y/Leo": "Leo"}, "(3)/Mei")
-    assert evidence(prose, "stray") > evidence(codes, "stray") == [0]

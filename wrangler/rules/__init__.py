@@ -1,9 +1,8 @@
-"""The free route: a program learned from the examples, with evidence of where it can be trusted."""
+"""Programs learned from the examples, with evidence of where they can be trusted."""
 
-from wrangler.rules.evidence import EVIDENCE
-from wrangler.rules.rule import Guesses, Rule, learn
-from wrangler.rules.suggest import worth_typing
-from wrangler.rules.terms import KINDS
-from wrangler.shapes import shape
+from wrangler.rules.column import telling
+from wrangler.rules.evidence import DIRECTIONS, VETOES
+from wrangler.rules.phrases import PHRASES
+from wrangler.rules.rule import Rule, fit, learn
 
-__all__ = ["EVIDENCE", "KINDS", "Guesses", "Rule", "learn", "shape", "worth_typing"]
+__all__ = ["DIRECTIONS", "PHRASES", "VETOES", "Rule", "fit", "learn", "telling"]

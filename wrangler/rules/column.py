@@ -1,16 +1,45 @@
 """The column to fill, as the search sees it: a varied sample, and facts that hold for all of it."""
 
+import heapq
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import compress, islice
 
-from wrangler.shapes import spread, varied
-from wrangler.task import Input
+from wrangler.shapes import BETWEEN_CELLS, spread, varied
+from wrangler.task import Input, scatter
 
 SAMPLE = 80
 SCANNED = 20_000
 SAMPLE_CHARACTERS = 30_000
+TELLING = 2
+"""Rows kept of each telling form."""
+
+# Each starts at the separator and looks back, which a scan skips to far more quickly.
+_TELLING_FORMS = (
+    r"[-/.](?<=(?<![\d./-])(?:1[3-9]|2\d|3[01]).)(?:0?[1-9]|1[0-2])[-/.]\d\d",  # day first
+    r"[-/.](?:(?<=(?<![\d./-])[1-9].)|(?<=(?<![\d./-])(?:0\d|1[0-2]).))(?:1[3-9]|2\d|3[01])[-/.]\d\d",
+    r"\.(?<=\d.)(?:\d\d?|\d{4,})(?![\d.,])",  # a decimal point
+    r",(?<=\d.)(?:\d\d?|\d{4,})(?![\d.,])",
+    r",(?<=\d.)\d{3}[.,]\d",  # a comma between thousands
+    r"\.(?<=\d.)\d{3}[.,]\d",
+    r"[.,](?<=\d.)\d{3}(?![.,]?\d)",  # a mark that could be either
+)
+
+
+def telling(inputs: Sequence[Input]) -> list[int]:
+    """Return the positions of a few rows that settle the order of day and month, and the decimal mark.
+
+    The same rows are chosen in whatever order they come.
+    """
+    texts = list(map(BETWEEN_CELLS.join, inputs))
+    positions = list(compress(range(len(texts)), map(re.compile(r"[-/.,](?<=\d.)\d").search, texts)))
+    texts = [texts[position] for position in positions]
+    found: set[int] = set()
+    for form in _TELLING_FORMS:
+        matching = compress(positions, map(re.compile(form).search, texts))
+        found.update(heapq.nsmallest(TELLING, matching, key=lambda position: scatter(inputs[position])))
+    return sorted(found)
 
 
 class Column:

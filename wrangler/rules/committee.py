@@ -2,37 +2,41 @@
 
 from collections.abc import Sequence
 from math import log2
+from operator import eq
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from wrangler.rules.search import Program
-from wrangler.rules.terms import latest, literal_bits
-from wrangler.shapes import group_by_shape, shape, skeleton, text_shape
+from wrangler.rules.terms import Term, latest, literal_bits
+from wrangler.shapes import skeleton, text_shape
 from wrangler.task import Example, Input
 
-SEATS = 8
+MEMBERS = 8
 LEAST_WEIGHT = 0.008
 FAILURE_BITS = 6.0
 ODDNESS_BITS = 4.0
-BLOC_ROWS = 5
+
+Texts = list[str | None]
 
 
-class Seat(NamedTuple):
-    number: int
-    program: Program
-    weight: float
+class Votes(NamedTuple):
+    """How a committee voted on each of some rows."""
 
-
-class Vote(NamedTuple):
-    answer: str | None
-    share: float
-    """The answer's share of the weight of the programs that answered."""
-    silent: float
-    """The weight of the programs that gave no answer."""
-    program: int
+    answers: Texts
+    programs: NDArray[np.int_]
     """The likeliest program that gave the answer."""
-
-
-UNANSWERED = Vote(None, 0.0, 1.0, 0)
+    share: NDArray[np.float64]
+    """The answer's share of the weight of the programs that answered."""
+    silent: NDArray[np.float64]
+    """The weight of the programs that gave no answer."""
+    splits: NDArray[np.int_]
+    """A bit for each program that gave another answer."""
+    seconds: dict[int, str]
+    """The next likeliest answer, by position, where there is one."""
+    pieces: dict[Term[str], Texts]
+    """What each term wrote."""
 
 
 class Likeness:
@@ -41,7 +45,6 @@ class Likeness:
     def __init__(self, outputs: Sequence[str]) -> None:
         self.shapes = {text_shape(output) for output in outputs}
         self.skeletons = set(map(skeleton, self.shapes))
-        self.written = " ".join(sorted(self.shapes))
         self.characters = set("".join(self.shapes))
         lengths = set(map(len, outputs))
         self.length = lengths.pop() if len(lengths) == 1 and len(outputs) > 1 else None
@@ -67,73 +70,73 @@ def gain(program: Program, examples: Sequence[Example]) -> float:
 
 
 class Committee:
-    def __init__(
-        self, programs: Sequence[Program], examples: Sequence[Example], sample: Sequence[Input]
-    ) -> None:
-        """The programs all fit `examples`, and their answers start with those on `sample`."""
+    def __init__(self, programs: Sequence[Program], examples: Sequence[Example], sampled: int) -> None:
+        """The programs all fit `examples`, and their first `sampled` answers are for rows of the column."""
         self.examples = examples
         self.likeness = Likeness([example.output for example in examples])
         # The rest of the column is evidence too: the intended program answers it, and in the usual form.
-        scored = [(log2(p.weight) - self._misgiving(p.answers[: len(sample)]), p) for p in programs]
+        scored = [(log2(p.weight) - self._misgiving(p.answers[:sampled]), p) for p in programs]
         scored.sort(key=lambda pair: -pair[0])
-        weights = [2 ** (score - scored[0][0]) for score, _ in scored[:SEATS]]
+        weights = [2 ** (score - scored[0][0]) for score, _ in scored[:MEMBERS]]
         weights = [weight for weight in weights if weight >= LEAST_WEIGHT]
         self.programs = [program for _, program in scored[: len(weights)]]
-        self._seats = [Seat(n, self.programs[n], weight / sum(weights)) for n, weight in enumerate(weights)]
+        self.weights = [weight / sum(weights) for weight in weights]
         self.best = self.programs[0]
         self.kind = latest(term.kind for term in self.best.terms)
         self.gain = gain(self.best, examples)
-        self._blocs = self._find_blocs(sample)
 
     def _misgiving(self, answers: Sequence[str | None]) -> float:
         bits = sum(FAILURE_BITS if a is None else ODDNESS_BITS * self.likeness.oddness(a) for a in answers)
         return bits / (len(answers) + 1)
 
-    def _find_blocs(self, sample: Sequence[Input]) -> dict[str, list[Seat]]:
-        """On a shape that the sample shows often, programs that never differ vote as one, to save time."""
-        found = {}
-        for positions in group_by_shape(sample):
-            if len(positions) < BLOC_ROWS:
-                continue
-            blocs: dict[tuple[str | None, ...], Seat] = {}
-            for seat in self._seats:
-                answers = tuple(seat.program.answers[position] for position in positions)
-                leader = blocs.get(answers, seat._replace(weight=0))
-                blocs[answers] = leader._replace(weight=leader.weight + seat.weight)
-            found[shape(sample[positions[0]])] = list(blocs.values())
-        return found
+    def vote(self, rows: Sequence[Input]) -> Votes:
+        """Run every program on every row. A term that programs share runs once."""
+        terms = dict.fromkeys(term for program in self.programs for term in program.terms)
+        pieces = {term: list(map(term.run, rows)) for term in terms}
+        given = [_joined([pieces[term] for term in program.terms]) for program in self.programs]
+        size, first = len(rows), given[0]
+        zeros = np.zeros(size, dtype=np.int_)
+        votes = Votes(first.copy(), zeros, np.ones(size), np.zeros(size), zeros.copy(), {}, pieces)
+        disputed = np.zeros(size, dtype=np.bool_)
+        for texts, weight in zip(given, self.weights, strict=True):
+            if texts != first:
+                silent = np.fromiter([text is None for text in texts], np.bool_, size)
+                disputed |= ~(np.fromiter(map(eq, texts, first), np.bool_, size) | silent)
+                votes.silent[silent] += weight
+        for position in np.flatnonzero(disputed).tolist():
+            answers = [texts[position] for texts in given]
+            tally = self._tally(answers)
+            answer, *others = sorted(tally, key=tally.__getitem__, reverse=True)
+            votes.answers[position], votes.programs[position] = answer, answers.index(answer)
+            votes.silent[position] += self.weights[0] * (answers[0] is None)
+            if others:
+                votes.share[position] = tally[answer] / sum(tally.values())
+                votes.splits[position] = sum(1 << n for n, a in enumerate(answers) if a not in (None, answer))
+                votes.seconds[position] = others[0]
+        return votes
 
-    def vote(self, row: Input, key: str) -> Vote:
-        """Choose the answer for a row whose shape is `key`."""
-        seats = self._blocs.get(key, self._seats)
-        answers = [seat.program.run(row) for seat in seats]
-        if answers[0] is None and seats is not self._seats:
-            seats, answers = self._seats, [program.run(row) for program in self.programs]
-        if answers[0] is not None and answers.count(answers[0]) == len(answers):
-            return Vote(answers[0], 1.0, 0.0, 0)
-        tally = self._tally(answers, seats)
-        if not tally:
-            return UNANSWERED
-        answer = max(tally, key=tally.__getitem__)
-        silent = sum(seat.weight for seat, given in zip(seats, answers, strict=True) if given is None)
-        share = tally[answer] / sum(tally.values())
-        return Vote(answer, round(share * 50) / 50, round(silent, 1), seats[answers.index(answer)].number)
+    def answer(self, row: Input) -> str | None:
+        """Return the answer of the likeliest program that has one."""
+        return next((a for program in self.programs if (a := program.run(row)) is not None), None)
 
     def answers(self, row: Input) -> list[str]:
         """Return every answer that a program gives, likeliest first."""
-        tally = self._tally([program.run(row) for program in self.programs], self._seats)
-        return sorted(tally, key=lambda answer: -tally[answer])
+        tally = self._tally([program.run(row) for program in self.programs])
+        return sorted(tally, key=tally.__getitem__, reverse=True)
 
-    def _tally(self, answers: Sequence[str | None], seats: Sequence[Seat]) -> dict[str, float]:
+    def _tally(self, answers: Texts) -> dict[str, float]:
         tally: dict[str, float] = {}
-        for answer, seat in zip(answers, seats, strict=True):
+        for answer, weight in zip(answers, self.weights, strict=True):
             if answer is not None:
-                tally[answer] = tally.get(answer, 0.0) + seat.weight
+                tally[answer] = tally.get(answer, 0.0) + weight
         if len(tally) > 1:
             for answer in tally:
                 tally[answer] *= 2 ** (-2 * self.likeness.oddness(answer))
         return tally
 
-    @property
-    def words(self) -> str:
-        return ", then ".join(term.words for term in self.best.terms)
+
+def _joined(pieces: list[Texts]) -> Texts:
+    if len(pieces) == 1:
+        return pieces[0]
+    rows = zip(*pieces, strict=True)
+    return [None if None in texts else "".join(texts) for texts in rows]  # type: ignore[arg-type]

@@ -1,14 +1,15 @@
 """Dividing the examples among as few committees as explain them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
 from wrangler.rules.column import Column
 from wrangler.rules.committee import Committee, gain
+from wrangler.rules.hidden import Norms
 from wrangler.rules.language import programs_for
 from wrangler.rules.search import Program
 from wrangler.rules.terms import price
-from wrangler.shapes import group_by_shape, varied
+from wrangler.shapes import group_by_shape, shape, varied
 from wrangler.task import Example
 
 SEEDS = 5
@@ -32,8 +33,9 @@ class _Fit:
 
 
 class Cover:
-    def __init__(self, examples: Sequence[Example], column: Column) -> None:
-        self.examples, self.column = list(examples), column
+    def __init__(self, weights: Mapping[Example, float], column: Column) -> None:
+        self.weights, self.column = weights, column
+        examples = list(weights)
         checked = [examples[position].input for position in varied([e.input for e in examples], 24)]
         self.rows = [*column.sample, *column.probes, *checked]
         self.searched: dict[frozenset[Example], list[Program]] = {}
@@ -42,12 +44,37 @@ class Cover:
     def committees(self) -> list[Committee]:
         """Return a committee for each branch, widest first. Examples that none fits are exceptions."""
         fits: list[_Fit] = []
-        left = self.examples
+        left = list(self.weights)
         while left and len(fits) < BRANCHES and (fit := self._widest(left)):
             fits.append(fit)
             fitted = set(fit.fitted)
             left = [example for example in left if example not in fitted]
-        return [Committee(fit.programs, fit.fitted, self.column.sample) for fit in fits]
+        found = [Committee(fit.programs, fit.fitted, len(self.column.sample)) for fit in fits]
+        return [committee for committee in found if self._real(committee, found[0])]
+
+    def narrowed(self, committees: Sequence[Committee], kept: Mapping[Example, float]) -> list[Committee]:
+        """Return the committees that some of the examples would have chosen, of the programs found."""
+        found = []
+        for committee in committees:
+            if fitted := [example for example in committee.examples if example in kept]:
+                programs = [
+                    program
+                    for programs in self.searched.values()
+                    for program in programs
+                    if all(program.run(example.input) == example.output for example in fitted)
+                ]
+                found.append(Committee(programs, fitted, len(self.column.sample)))
+        return [committee for committee in found if self._real(committee, found[0])]
+
+    def _real(self, committee: Committee, main: Committee) -> bool:
+        """A branch that only repeats its one example is an exception, not a case."""
+        weight = sum(self.weights[example] for example in committee.examples)
+        if weight != 1 or len(self.weights) == 1:
+            return weight >= 1
+        (example,) = committee.examples
+        if committee is not main and not _stands_out(example, main):
+            return False
+        return committee.gain > 0 or not example.output
 
     def _widest(self, pool: list[Example]) -> _Fit | None:
         best: _Fit | None = None
@@ -108,6 +135,15 @@ class Cover:
                 by_fitted.setdefault(fitted, []).append(program)
         fits = [_Fit(seeds, programs, list(fitted)) for fitted, programs in by_fitted.items()]
         return max(fits, key=_worth, default=None)
+
+
+def _stands_out(example: Example, main: Committee) -> bool:
+    """Tell whether something in a row could be why it is treated unlike the committee's examples."""
+    return (
+        main.best.run(example.input) is None
+        or shape(example.input) not in {shape(other.input) for other in main.examples}
+        or bool(Norms(main.best, main.examples).differences(example.input))
+    )
 
 
 def _worth(fit: _Fit) -> float:

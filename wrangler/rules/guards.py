@@ -39,9 +39,6 @@ class Chooser:
     def words(self, branch: int) -> str:
         return f"if {self.guards[branch][0].words}" if self.guards[branch] else "otherwise"
 
-    def bits(self, branch: int) -> float:
-        return self.guards[branch][0].bits if self.guards[branch] else 12.0
-
 
 def _guards(committee: Committee, examples: Sequence[Example]) -> list[Guard]:
     own = [example.input for example in committee.examples]

@@ -63,7 +63,7 @@ def _explore(proposers: Sequence[Proposer], outputs: Sequence[str]) -> tuple[Lat
     reached = {start: 0.0}
     queue = [(0.0, start)]
     # Until one program is known, progress counts as well as price; after that, only price.
-    haste, budget = 2.0 / len(outputs), EXPANSIONS
+    progress_bits, budget = 2.0 / len(outputs), EXPANSIONS
     while queue and len(lattice) < budget:
         _, state = heapq.heappop(queue)
         if state in lattice or state == goal or reached[state] > reached.get(goal, inf) + MARGIN - 3:
@@ -77,9 +77,9 @@ def _explore(proposers: Sequence[Proposer], outputs: Sequence[str]) -> tuple[Lat
             bits = reached[state] + offers[0].bits + _toll(outputs, following)
             if bits < reached.get(following, inf):
                 reached[following] = bits
-                heapq.heappush(queue, (bits - haste * sum(following), following))
-        if haste and goal in reached:
-            haste, budget = 0.0, len(lattice) + EXPANSIONS_FOR_RIVALS
+                heapq.heappush(queue, (bits - progress_bits * sum(following), following))
+        if progress_bits and goal in reached:
+            progress_bits, budget = 0.0, len(lattice) + EXPANSIONS_FOR_RIVALS
             queue = sorted((reached[waiting], waiting) for _, waiting in queue)
     return lattice, reached
 

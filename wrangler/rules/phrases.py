@@ -1,0 +1,19 @@
+"""The words for each reason that a rule gives. A template is formatted with the reason's facts."""
+
+PHRASES = {
+    "rule": "{0}",
+    "rule_silent": "the rule does not apply to this row; type its answer",
+    "rule_risk": "{0}; check this row",
+    "rule_rivals": "the examples allow both {0} and {1}; type the right one",
+    "rule_day_or_month": "day and month could be either way round; type a row in which they differ",
+    "rule_swapped": "every example has {0}; this row has {1}. Type one row like it",
+    "rule_lost": "every example has {0}; this row does not. Type one row like it",
+    "rule_new": "this row has {0}, which no example has; type one row like it",
+    "rule_count": "the examples have {0}; this row has {1}. Type one row like it",
+    "rule_contradicted": "the rule does not fit the example {0}, which is like this row; type another like it",
+    "rule_which_case": "the examples do not show which case this row is; type one row like it",
+    "rule_odd_answer": "the answer is not laid out like the examples, such as {0}; check this row",
+    "rule_exceptions": "the rule fits only {0} of the {1} examples; check them, or type more",
+    "rule_weak": "too few examples support the rule; type more",
+    "rule_layout": "no example is laid out like this row; type one row like it",
+}
