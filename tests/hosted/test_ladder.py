@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import traceback
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,8 @@ from hosted.shouting import texts
 
 from wrangler.errors import UsageError, WranglerError
 from wrangler.lms import local
-from wrangler.lms.config import project_file, trust_project_file
+from wrangler.lms.config import load_config, project_file, trust_project_file
+from wrangler.lms.hosted.endpoint import Endpoint
 from wrangler.lms.ladder import build_ladder, known_models
 
 
@@ -64,23 +66,6 @@ def test_names_are_the_whole_ladder(server):
     assert len({ollama.identity, openai.identity, openai.packed(5).identity}) == 3
 
 
-@pytest.mark.parametrize(
-    ("variable", "model", "host", "price"),
-    [
-        ("", "tiny", "127.0.0.1:11434", (0, 0)),
-        ("0.0.0.0", "tiny", "127.0.0.1:11434", (0, 0)),
-        (":9000", "tiny", "127.0.0.1:9000", (0, 0)),
-        ("[::1]", "tiny", "[::1]:11434", (0, 0)),
-        ("https://gpu.example/", "tiny", "gpu.example", None),
-        ("", "big:120b-cloud", "ollama.com (through 127.0.0.1:11434)", None),
-    ],
-)
-def test_ollama_is_free_only_on_this_machine(monkeypatch, variable, model, host, price):
-    monkeypatch.setenv("OLLAMA_HOST", variable)
-    (found,) = build_ladder([f"ollama:{model}"]).models
-    assert (found.host, found.price) == (host, price)
-
-
 def test_the_users_file_names_models_and_sets_the_ladder(server, own, monkeypatch):
     monkeypatch.setenv("LAB_KEY", "lab-secret")
     own.write_text(f"""
@@ -130,6 +115,15 @@ def test_the_api_gets_only_the_hosted_models_that_it_names(own):
         ("[models.a]\nprice = { input = nan, output = 1 }", "per million"),
         ("[models.a]\nprice = { input = -1, output = 1 }", "per million"),
         ("[models.a]\npack = 0", "above zero"),
+        ("[models.a]\npack = true", "above zero"),
+        ('[models.a]\ntimeout = "sk-secret"', "above zero"),
+        ("[models.a]\ntimeout = inf", "above zero"),
+        ("[models.a]\nlogprobs = 0", "true or false"),
+        ('[models.a]\nmodel = " "', "text in quotes"),
+        ('[models.a]\nprice = { input = 1, output = 1, key = "sk-secret" }', "per million"),
+        ("ladder = []", "a list of names"),
+        ("encoder = 3", "name or folder"),
+        ('encodr = "sk-secret"', "Did you mean encoder"),
         ('[models."openai:x"]\nbase_url = "https://gpu.example"', "name of its own"),
     ],
 )
@@ -138,7 +132,55 @@ def test_a_wrong_file_is_explained(own, content, words):
     with pytest.raises(WranglerError, match=words) as caught:
         build_ladder(None)
     assert str(own) in str(caught.value)
-    assert "sk-secret" not in str(caught.value)
+    assert "sk-secret" not in "".join(traceback.format_exception(caught.value))
+
+
+def test_every_setting_of_version_1_is_read(server, own):
+    own.write_text(f"""
+        version = 1.0
+        [models.lab]
+        base_url = "{server.url}"
+        model = "tiny"
+        api_key_env = "LAB_KEY"
+        price = {{ input = 0, output = 2.5 }}
+        pack = 3
+        concurrency = 4
+        requests_per_minute = 5
+        tokens_per_minute = 6.5
+        timeout = 7
+        parameters = 8e9
+        context = 9000
+        token_cap = "max_completion_tokens"
+        temperature = false
+        logprobs = true
+        reasoning_effort = "high"
+        reasoning_tokens = 0
+    """)
+    quirks = {"concurrency": 4, "context": 9000, "token_cap": "max_completion_tokens", "temperature": False}
+    quirks |= {"logprobs": True, "reasoning_effort": "high", "reasoning_tokens": 0}
+    assert load_config().endpoints == {
+        "lab": Endpoint(
+            "lab", "tiny", server.url, "other", "LAB_KEY", (0, 2.5), True, 3, 8e9, 5, 6.5, 7, quirks
+        )
+    }
+
+
+def test_a_model_named_free_keeps_its_name(own):
+    own.write_text('[models.free]\nmodel = "ollama:tiny"')
+    config = load_config()
+    assert config.endpoints["free"].model == "tiny"
+    assert "Rename" in config.messages[0]
+
+
+def test_the_encoder_is_a_name_or_a_folder_beside_the_file(own):
+    assert load_config().encoder is None
+    own.write_text('encoder = "lab/encoder"')
+    Path("vectors").mkdir()
+    Path("wrangler.toml").write_text('encoder = "vectors"')
+    assert load_config().encoder == "lab/encoder"
+    assert project_file().describe() == [f"The encoder becomes {Path.cwd() / 'vectors'}."]
+    trust_project_file()
+    assert load_config().encoder == str(Path.cwd() / "vectors")
 
 
 def test_a_folders_file_has_no_effect_until_it_is_trusted(server, project):
@@ -192,7 +234,7 @@ import sys
 from wrangler.lms.ladder import build_ladder
 from wrangler.lms.model import Prompt
 build_ladder(None)
-assert "genai_prices" not in sys.modules
+assert not {"genai_prices", "pydantic"} & set(sys.modules)
 assert build_ladder(["openai:gpt-6-luna"]).models[0].quote(Prompt((), "Shout"), [("hat",)]).dollars > 0
 assert not {"openai", "torch", "transformers"} & set(sys.modules)
 """

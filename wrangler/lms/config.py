@@ -3,12 +3,10 @@
 A folder may have come from anyone, so until then nothing in its file has any effect.
 """
 
-import difflib
 import hashlib
-import math
+import os
 import re
 import tomllib
-from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,7 +18,7 @@ from wrangler.storage.paths import config_folder, data_folder
 from wrangler.task import RULES
 
 FILE_NAME = "wrangler.toml"
-FORMAT_VERSION = 1
+_FREE = "free"
 
 
 @dataclass
@@ -30,6 +28,8 @@ class Config:
     untrusted: Path | None = None
     """The working folder's file, if it was left unread."""
     messages: list[str] = field(default_factory=list)
+    encoder: str | None = None
+    """The sentence encoder to use in place of the default: a repository's name, or a folder."""
 
 
 class ProjectFile(NamedTuple):
@@ -52,13 +52,15 @@ class ProjectFile(NamedTuple):
         """All that trusting it would allow, to show before asking."""
         config = _parse(self.path, self.content, is_users=False)
         lines = [f"The default ladder becomes {', '.join(config.ladder)}."] if config.ladder else []
+        if config.encoder:
+            lines.append(f"The encoder becomes {config.encoder}.")
         for endpoint in config.endpoints.values():
             key = f"the value of {endpoint.key_variable}" if endpoint.key_variable else "no key"
             line = f"{endpoint.name} sends cells and {key} to {endpoint.base_url}, for {endpoint.model}"
             if price := endpoint.price:
                 line += f", said to cost ${price.input:g} in and ${price.output:g} out per million tokens"
             lines.append(f"{line}.")
-        return lines
+        return lines + config.messages
 
 
 def project_file() -> ProjectFile | None:
@@ -93,64 +95,12 @@ def load_config() -> Config:
         for name in project.endpoints
         if name in config.endpoints
     ]
-    return Config(project.ladder or config.ladder, project.endpoints | config.endpoints, None, messages)
-
-
-def _is_text(value: Any) -> bool:
-    return isinstance(value, str) and value.isprintable() and bool(value.strip())
-
-
-def _is_amount(value: Any) -> bool:
-    return type(value) in (int, float) and 0 <= value < math.inf
-
-
-def _is_price(value: Any) -> bool:
-    return (
-        isinstance(value, dict) and set(value) == set(Price._fields) and all(map(_is_amount, value.values()))
+    return Config(
+        project.ladder or config.ladder,
+        project.endpoints | config.endpoints,
+        messages=[*(config.messages or project.messages), *messages],
+        encoder=project.encoder or config.encoder,
     )
-
-
-Rule = tuple[Callable[[Any], object], str]
-
-_TEXT: Rule = (_is_text, "text in quotes")
-_SWITCH: Rule = (lambda value: isinstance(value, bool), "true or false")
-_COUNT: Rule = (lambda value: type(value) is int and value > 0, "a whole number above zero")
-_POSITIVE: Rule = (lambda value: _is_amount(value) and value > 0, "a number above zero")
-_FILE_RULES: dict[str, Rule] = {
-    "version": (lambda value: value == FORMAT_VERSION, f"{FORMAT_VERSION}, or upgrade Wrangler"),
-    "ladder": (
-        lambda value: isinstance(value, list) and value and all(map(_is_text, value)),
-        'a list of names, such as ["rules", "openai:gpt-6-luna"]',
-    ),
-    "models": (
-        lambda value: isinstance(value, dict) and all(isinstance(table, dict) for table in value.values()),
-        "tables, each headed [models.NAME]",
-    ),
-}
-_MODEL_RULES: dict[str, Rule] = {
-    "model": _TEXT,
-    "base_url": _TEXT,
-    "api_key_env": (
-        lambda value: isinstance(value, str) and re.fullmatch(r"[A-Z_][A-Z0-9_]*", value),
-        "the name of an environment variable in capitals, never the key itself",
-    ),
-    "price": (_is_price, "dollars per million tokens, such as { input = 0.5, output = 2 }"),
-    "pack": _COUNT,
-    "concurrency": _COUNT,
-    "requests_per_minute": _POSITIVE,
-    "tokens_per_minute": _POSITIVE,
-    "timeout": _POSITIVE,
-    "parameters": _POSITIVE,
-    "context": _COUNT,
-    "token_cap": (
-        lambda value: value in ("max_tokens", "max_completion_tokens"),
-        '"max_tokens" or "max_completion_tokens"',
-    ),
-    "temperature": _SWITCH,
-    "logprobs": _SWITCH,
-    "reasoning_effort": _TEXT,
-    "reasoning_tokens": (lambda value: type(value) is int and value >= 0, "a whole number"),
-}
 
 
 def _read(path: Path) -> bytes:
@@ -161,35 +111,36 @@ def _read(path: Path) -> bytes:
 
 
 def _parse(path: Path, content: bytes, *, is_users: bool) -> Config:
+    from wrangler.lms.schema import FileSection, ModelSection, checked
+
     try:
         table = tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise WranglerError(f"{path} is not UTF-8 text.", "Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise WranglerError(f"{path} is not valid TOML: {error}.", "Correct that line.") from None
-    _validate(table, _FILE_RULES, str(path))
-    models = table.get("models", {})
-    return Config(
-        table.get("ladder"), {name: _endpoint(name, models[name], path, is_users) for name in models}
-    )
+    file = checked(FileSection, table, str(path))
+    config = Config(file.ladder, encoder=file.encoder and _beside(path, file.encoder))
+    for name, section in file.models.items():
+        place = f"[models.{name!r}] of {path}"
+        settings = checked(ModelSection, section, place).model_dump(exclude_unset=True)
+        config.endpoints[name] = _endpoint(name, settings, place, is_users)
+    # Version 1 lets a model have this name, so it cannot be refused as `rules` is.
+    if _FREE in config.endpoints:
+        config.messages.append(
+            f"{_FREE} names the model in {path}. Rename it, and {_FREE} means every route without a model."
+        )
+    return config
 
 
-def _validate(table: dict[str, Any], rules: dict[str, Rule], place: str) -> None:
-    """Errors never quote a value, which may be a key in the wrong place."""
-    for name, value in table.items():
-        if name not in rules:
-            close = difflib.get_close_matches(name, rules, n=1)
-            remedy = f"Did you mean {close[0]}?" if close else f"The settings are {', '.join(rules)}."
-            raise WranglerError(f"{place} has an unknown setting, {name!r}.", remedy)
-        accepts, wanted = rules[name]
-        if not accepts(value):
-            raise WranglerError(f"{name} in {place} is not valid.", f"Give {wanted}.")
+def _beside(path: Path, location: str) -> str:
+    """A folder is found from the file that names it, wherever the command is run."""
+    folder = path.parent / os.path.expanduser(location)  # noqa: PTH111 (pathlib's raises for an unknown user)
+    return str(folder) if folder.is_dir() else location
 
 
-def _endpoint(name: str, table: dict[str, Any], path: Path, is_users: bool) -> Endpoint:
-    place = f"[models.{name!r}] of {path}"
-    _validate(table, _MODEL_RULES, place)
-    is_shorthand = is_users and _is_text(name) and shorthand(name) is not None
+def _endpoint(name: str, table: dict[str, Any], place: str, is_users: bool) -> Endpoint:
+    is_shorthand = is_users and name.isprintable() and shorthand(name) is not None
     if not is_shorthand and (name == RULES or not re.fullmatch(r"[\w.-]+", name, re.ASCII)):
         raise WranglerError(
             f"{place} has a name that is reserved or not allowed.",
