@@ -34,7 +34,7 @@ class Vocabulary:
 _FINE = Vocabulary(digits_per_token=1, letters_per_token=5, per_message=5, per_newline=1)
 _COARSE = Vocabulary(digits_per_token=3, letters_per_token=7, per_message=4, per_newline=0)
 _FAMILIES = [
-    (r"smollm2|mistral|mixtral|llama-?2|phi-?3", _FINE),
+    (r"smollm2|granite-?3|mistral|mixtral|llama-?2|phi-?3", _FINE),
     (r"qwen|gemma|gemini", replace(_COARSE, digits_per_token=1, per_message=5)),
     # Its template opens each of the model's turns with an empty thought.
     (r"smollm3", replace(_COARSE, per_message=7)),

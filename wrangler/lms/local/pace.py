@@ -12,16 +12,19 @@ _FEWEST_TOKENS = 500
 
 
 def seconds(parameters: float, tokens: float) -> float:
-    with suppress(OSError, ValueError, ZeroDivisionError):
-        return parameters * tokens / float(_path().read_text())
+    for path in _paths(parameters):
+        with suppress(OSError, ValueError, ZeroDivisionError):
+            return parameters * tokens / float(path.read_text())
     return parameters * tokens / _UNTIL_MEASURED
 
 
 def note(parameters: float, tokens: int, taken: float) -> None:
     if tokens >= _FEWEST_TOKENS:
         with suppress(OSError):
-            _path().write_text(f"{parameters * tokens / taken:.3g}")
+            for path in _paths(parameters):
+                path.write_text(f"{parameters * tokens / taken:.3g}")
 
 
-def _path() -> Path:
-    return cache_folder() / "pace-v1"
+def _paths(parameters: float) -> list[Path]:
+    """This size's pace, then any model's: a small model may run on a GPU that a large one does not fit."""
+    return [cache_folder() / f"pace-v1-{parameters:.0f}", cache_folder() / "pace-v1"]

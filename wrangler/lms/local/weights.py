@@ -1,7 +1,9 @@
 """Load a network in the number type and weight layout that this device multiplies fastest."""
 
+import gc
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +11,9 @@ import torch
 from transformers import AutoModelForCausalLM
 
 Multiply = Callable[[torch.Tensor], torch.Tensor]
+
+# Beside the weights, a GPU must have room for the rows in flight.
+_WORKING_BYTES = 2**30
 
 
 class PackedLinear(torch.nn.Module):
@@ -22,12 +27,17 @@ class PackedLinear(torch.nn.Module):
 
 def load_network(folder: Path, *, pack: bool) -> Any:
     """`pack` swaps out the linear layers, which suits only architectures that never look inside them."""
-    network: Any = AutoModelForCausalLM.from_pretrained(
-        folder, dtype="auto", use_safetensors=True, trust_remote_code=False
-    ).requires_grad_(False)
-    stored_in_half = network.dtype.itemsize == 2
+    network = _read(folder)
     if device := torch.accelerator.current_accelerator(check_available=True):
-        return network.to(device)
+        if _runs_on(network, device):
+            return network
+        # Some weights may have moved, and a card that has failed may not hand them back.
+        del network
+        gc.collect()
+        with suppress(RuntimeError):
+            torch.accelerator.empty_cache()
+        network = _read(folder)
+    stored_in_half = network.dtype.itemsize == 2
     in_bfloat16 = network.dtype == torch.bfloat16 and _multiplies_bfloat16()
     if pack and stored_in_half and not in_bfloat16 and "fbgemm" in torch.backends.quantized.supported_engines:
         _replace_linears(network, _pack_half)
@@ -40,6 +50,24 @@ def load_network(folder: Path, *, pack: bool) -> Any:
     ):
         _replace_linears(network, _pack_onednn)
     return network
+
+
+def _read(folder: Path) -> Any:
+    return AutoModelForCausalLM.from_pretrained(
+        folder, dtype="auto", use_safetensors=True, trust_remote_code=False
+    ).requires_grad_(False)
+
+
+def _runs_on(network: Any, device: torch.device) -> bool:
+    """Move the network and try it. Torch also offers cards that it has no kernels for, and small ones."""
+    try:
+        network.to(device)
+        logits = network(input_ids=torch.zeros(1, 2, dtype=torch.long, device=device), use_cache=False).logits
+        torch.empty(_WORKING_BYTES, dtype=torch.uint8, device=device)
+        # Kernels fail late, so a result must be read back.
+        return not logits.isnan().any().item()
+    except (RuntimeError, TypeError):  # Apple's GPUs refuse a number type with a TypeError.
+        return False
 
 
 def _multiplies_bfloat16() -> bool:
