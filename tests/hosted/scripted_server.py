@@ -69,6 +69,8 @@ class ScriptedServer(ThreadingHTTPServer):
         self.solve = solve
         self.script = lambda call: None
         self.listing = Raw(200, {"data": [{"id": "tiny:latest"}]})
+        self.tags = Raw(200, {"models": [{"name": "tiny:latest"}]})
+        self.listing_headers = None
         self.calls = []
         self.open = self.most_open = 0
         self.lock = threading.Lock()
@@ -97,7 +99,11 @@ class Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self):
-        self.send(self.server.listing)
+        if self.path == "/api/tags":
+            self.send(self.server.tags)
+        else:
+            self.server.listing_headers = self.headers
+            self.send(self.server.listing)
 
     def do_POST(self):
         server = self.server

@@ -9,6 +9,7 @@ from hosted.shouting import answers, model_at, questions, shouted, texts, things
 
 from wrangler.errors import WranglerError
 from wrangler.lms.budget import Budget
+from wrangler.lms.hosted.endpoint import Price
 from wrangler.lms.hosted.replies import read_response
 from wrangler.lms.ladder import build_ladder
 
@@ -24,6 +25,8 @@ KEY = "tok_9fQ2xLm4Vb7Rw1Zc8Hd3"
         (error(429, type="insufficient_quota"), "Add credit"),
         (error(429, code="project_spend_limit_exceeded"), "Add credit"),
         (error(200, code=402), "Add credit"),
+        (error(400, "You have reached your specified API usage limits."), "Add credit"),
+        (error(403, "Your team has reached its monthly spending limit."), "Add credit"),
         (error(404, code="model_not_found"), "Check the name"),
         (error(429, headers={"Retry-After": 3600}), "60 minutes"),
         (error(400, "Bad roles."), "Bad roles"),
@@ -73,6 +76,48 @@ def test_what_is_not_an_answer_fails_only_its_own_row(server, reply, reason):
 def test_a_row_that_the_server_always_fails_on_does_not_end_the_job(server, fault):
     server.script = lambda call: fault if "hat 2" in call.rows else None
     assert texts(model_at(server), things(4)) == ["HAT 0", "HAT 1", None, "HAT 3"]
+
+
+@pytest.mark.parametrize("rows", [3, 76, 2000])
+@pytest.mark.parametrize(
+    "script",
+    [
+        lambda call: call.reply(["Happy to help!"]),
+        lambda call: call.reply(["Well, let me see"], finish="length"),
+        lambda call: call.reply(message={"content": None}),
+        lambda call: call.reply(message={"refusal": "No."}),
+        lambda call: error(400, code="content_filter"),
+    ],
+)
+def test_a_model_that_never_answers_is_soon_given_up(server, script, rows):
+    server.script = script
+    with pytest.raises(WranglerError, match="no usable answer"):
+        texts(model_at(server, price=Price(0, 0)), things(rows))
+    assert len(server.calls) <= 11
+
+
+@pytest.mark.parametrize(
+    ("script", "words", "most"),
+    [
+        (lambda call: error(400, "Your account is on hold."), "on hold", 20),
+        (lambda call: call.reply(["Happy to help!"]), "no usable answer", 65),
+    ],
+)
+def test_a_run_of_failures_stops_a_job_that_began_well(server, script, words, most):
+    server.script = lambda call: script(call) if call.number >= 3 else None
+    kept = {}
+    with pytest.raises(WranglerError, match=words):
+        kept.update(model_at(server).ask(questions(things(2000)), Budget()))
+    assert len(kept) == 60 and all(answer.text for answer in kept.values())
+    assert len(server.calls) <= most
+
+
+def test_a_refused_row_in_every_pack_does_not_end_the_job(server):
+    bad = set(things(200)[25::20])
+    server.script = lambda call: error(400, "Bad text.") if bad & set(call.rows) else None
+    assert texts(model_at(server), things(200)) == [
+        None if row in bad else row.upper() for row in things(200)
+    ]
 
 
 def test_no_row_is_lost_or_moved_when_a_fifth_of_requests_fail(server):

@@ -1,6 +1,7 @@
 import asyncio
+import pickle
 import threading
-from concurrent.futures import wait
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pandas as pd
 import pytest
@@ -52,7 +53,8 @@ def test_the_quoted_bound_holds_when_every_try_fails_at_full_price(server):
     server.script = lambda call: call.reply(finish="length", usage={"completion_tokens": token_cap(call)})
     model = model_at(server)
     quote = model.quote(PROMPT, [(text,) for text in things(40)])
-    assert texts(model, things(40)) == [None] * 40
+    with pytest.raises(WranglerError, match="no usable answer"):
+        texts(model, things(40))
     assert quote.dollars < server.billed() <= quote.most_dollars
 
 
@@ -83,6 +85,56 @@ def test_cached_and_hidden_reasoning_tokens_are_billed_at_their_rates(server):
     assert answer.dollars * 1e6 == pytest.approx(
         (20 + 60 * 0.1 + 20 * 1.25) * model.price.input + 10 * model.price.output
     )
+
+
+@pytest.mark.parametrize(
+    "usage",
+    [
+        {"prompt_tokens_details": {"cached_tokens": 10**12}},
+        {"prompt_tokens_details": {"cache_write_tokens": 10**12}},
+        {"prompt_tokens": 10**6},
+        {"completion_tokens": 10**400},
+        {"completion_tokens": -5},
+        {"total_tokens": 10**9},
+        {"prompt_tokens": True},
+    ],
+)
+def test_absurd_usage_is_not_believed(server, usage):
+    (honest,) = answers(model_at(server), ["hat"])
+    server.script = lambda call: call.reply(usage=usage)
+    budget = Budget()
+    (answer,) = answers(model_at(server), ["hat"], budget)
+    assert answer.text == "HAT"
+    assert budget.spent == answer.tokens == pytest.approx(honest.tokens, rel=0.3)
+
+
+def test_threads_that_share_a_budget_keep_to_it_and_use_it_up(server):
+    server.script = lambda call: call.reply(usage={"completion_tokens": token_cap(call)})
+    budget = Budget(20_000)
+    with ThreadPoolExecutor(4) as threads:
+        jobs = [threads.submit(texts, model_at(server), things(1000), budget) for _ in range(4)]
+    assert all(isinstance(job.exception(), BudgetSpent) for job in jobs)
+    assert 19_000 < budget.spent == server.billed() <= 20_000
+
+
+def test_a_hold_past_the_cap_is_refused():
+    budget = Budget(3)
+    assert [budget.hold(2), budget.hold(2), budget.hold(1)] == [True, False, True]
+
+
+def test_a_workers_copy_has_its_share_of_the_limits_and_no_key(server, monkeypatch):
+    monkeypatch.setenv("MY_KEY", "first-secret")
+    limits = {"requests_per_minute": 60_000, "tokens_per_minute": 4e8, "quirks": {"concurrency": 6}}
+    model = model_at(server, key_variable="MY_KEY", **limits)
+    share = model.shared(4)
+    assert (share.endpoint.requests_per_minute, share.endpoint.tokens_per_minute) == (15_000, 1e8)
+    assert share.identity == model.identity
+    assert texts(share, things(100)) == shouted(100) and server.most_open == 1
+    shipped = pickle.dumps(share)
+    assert b"first-secret" not in shipped
+    monkeypatch.setenv("MY_KEY", "second-secret")
+    assert texts(pickle.loads(shipped), ["hat"]) == ["HAT"]
+    assert server.calls[-1].headers["Authorization"] == "Bearer second-secret"
 
 
 def test_an_unknown_price_is_never_zero_and_cannot_be_budgeted(server):

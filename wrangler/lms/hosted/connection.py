@@ -1,4 +1,4 @@
-"""The only code that touches the network. It sends what it is given, once.
+"""The only code that sends cells. It sends what it is given, once.
 
 Requests run on a private event loop in another thread, so they can be cancelled, and the caller may have
 a loop of its own.
@@ -15,11 +15,14 @@ import httpx2
 import openai
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
+from wrangler.errors import WranglerError
+from wrangler.lms.certificates import check_certificates
 from wrangler.lms.hosted.endpoint import Endpoint
 from wrangler.lms.hosted.prices import Usage
 from wrangler.lms.hosted.replies import Fault, Kind, Reply, parse_json, read_error, read_response, scrub
 
 _CONNECT_SECONDS = 10.0
+_ANTHROPIC_VERSION = "2023-06-01"
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, httpx2.UnsupportedProtocol)
 
 
@@ -34,17 +37,19 @@ class Connection:
             max_retries=0,  # Each try must pass the budget first.
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
             default_headers=_withheld_headers(endpoint, key),
-            # A redirect or a proxy would take cells to a host that the user did not name.
-            http_client=openai.DefaultAsyncHttpxClient(
-                follow_redirects=False, trust_env=not endpoint.on_loopback
-            ),
+            http_client=_http_client(endpoint),
         )
 
     def send(self, fields: dict[str, Any]) -> Future[Reply | Fault]:
         return self._portal.start_task_soon(self._complete, {"model": self._endpoint.model, **fields})
 
-    def list_models(self) -> list[str] | Fault:
-        return self._portal.call(self._list_models)
+    def list_models(self, key_headers: tuple[str, ...]) -> list[str] | Fault:
+        headers: dict[str, Any] = {}
+        if self._key and "x-api-key" in key_headers:
+            headers = {"x-api-key": self._key, "anthropic-version": _ANTHROPIC_VERSION}
+        if "Authorization" not in key_headers:
+            headers["Authorization"] = openai.omit
+        return self._portal.call(self._list_models, headers)
 
     async def _complete(self, body: dict[str, Any]) -> Reply | Fault:
         call = self.client.post("/chat/completions", body=body, cast_to=httpx2.Response)
@@ -53,8 +58,8 @@ class Connection:
             return response
         return read_response(response.status_code, response.headers, response.text, self._key)
 
-    async def _list_models(self) -> list[str] | Fault:
-        call = self.client.get("/models", cast_to=httpx2.Response)
+    async def _list_models(self, headers: dict[str, Any]) -> list[str] | Fault:
+        call = self.client.get("/models", cast_to=httpx2.Response, options={"headers": headers})
         response = await self._fetch(call, min(self._endpoint.timeout, 2 * _CONNECT_SECONDS))
         if isinstance(response, Fault):
             return response
@@ -95,6 +100,20 @@ def connect(endpoint: Endpoint) -> Iterator[Connection]:
             yield connection
         finally:
             portal.call(connection.client.close)
+
+
+def _http_client(endpoint: Endpoint) -> httpx2.AsyncClient:
+    if not endpoint.on_loopback:
+        check_certificates()
+    try:
+        # A redirect, or a proxy for this machine, would take cells to a host that the user did not name.
+        return openai.DefaultAsyncHttpxClient(follow_redirects=False, trust_env=not endpoint.on_loopback)
+    except (ValueError, httpx2.InvalidURL):
+        # The address is not quoted, since it may hold a password.
+        raise WranglerError(
+            "The proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY has an address that cannot be used.",
+            "Write it like http://HOST:PORT or socks5://HOST:PORT, or unset it.",
+        ) from None
 
 
 def _withheld_headers(endpoint: Endpoint, key: str | None) -> dict[str, Any]:

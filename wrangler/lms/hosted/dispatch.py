@@ -16,12 +16,12 @@ from wrangler.lms.budget import Budget, BudgetSpent
 from wrangler.lms.hosted import packs
 from wrangler.lms.hosted.dialects import Dialect
 from wrangler.lms.hosted.endpoint import Endpoint
-from wrangler.lms.hosted.habits import Habits, smaller
 from wrangler.lms.hosted.neighbours import is_borrowed
 from wrangler.lms.hosted.prices import Tariff, Usage
 from wrangler.lms.hosted.remedies import explain
 from wrangler.lms.hosted.replies import Fault, Kind, Reply
 from wrangler.lms.hosted.sizing import Request, Sizer
+from wrangler.lms.hosted.throttle import Throttle, smaller
 from wrangler.lms.model import Answer
 from wrangler.task import Input
 
@@ -36,6 +36,8 @@ _PACK_TRIES = 3
 _LONE_TRIES = 7
 # Even at temperature 0, a reply that was spoiled once may come whole the next time.
 _LONE_REPLIES = 3
+# A gateway may add a prompt of its own, and a server may ignore the token cap, but by no more than this.
+_MOST_EXCESS = Usage(input=32_000, output=200_000)
 
 Answers = Iterator[tuple[int, Answer]]
 
@@ -82,10 +84,10 @@ class Dispatch:
     """One call of `ask`. `budget` is the user's cap, and `allowance` the bound that the quote promised."""
 
     def __init__(
-        self, endpoint: Endpoint, habits: Habits, tariff: Tariff, budget: Budget, allowance: Budget
+        self, endpoint: Endpoint, throttle: Throttle, tariff: Tariff, budget: Budget, allowance: Budget
     ) -> None:
         self._endpoint = endpoint
-        self._habits = habits
+        self._throttle = throttle
         self._tariff = tariff
         self._budget = budget
         self._allowance = allowance
@@ -94,6 +96,7 @@ class Dispatch:
         self._stop: WranglerError | None = None
         self._streak = 0
         self._last_fault_at = 0.0
+        self._last_sent_at = time.monotonic()
 
     def run(
         self, batches: Sequence[Batch], connection: "Connection"
@@ -103,9 +106,9 @@ class Dispatch:
             while self._flights or (self._waiting and not self._stop):
                 if landed := next((future for future in self._flights if future.done()), None):
                     yield from self._land(self._flights.pop(landed), landed.result())
-                elif self._stop or not self._waiting or len(self._flights) >= self._habits.window:
+                elif self._stop or not self._waiting or len(self._flights) >= self._throttle.window:
                     self._wait(None)
-                elif (delay := self._habits.next_send - time.monotonic()) > 0:
+                elif (delay := self._throttle.next_send - time.monotonic()) > 0:
                     self._wait(delay)
                 else:
                     yield from self._launch(connection)
@@ -125,14 +128,18 @@ class Dispatch:
 
     def _launch(self, connection: "Connection") -> Answers:
         """Send the next pack, if there is money for its worst case."""
-        source, dialect = self._waiting[0], self._habits.dialect
-        ahead = [row.input for row in islice(source.rows, min(source.pack, self._habits.pack))]
+        source, dialect = self._waiting[0], self._throttle.dialect
+        ahead = [row.input for row in islice(source.rows, min(source.pack, self._throttle.most_rows))]
+        # Requests that are out, this call's or another thread's, will cost less than they hold.
+        may_wait = bool(self._flights) or (
+            self._budget.is_held and time.monotonic() - self._last_sent_at < self._endpoint.timeout
+        )
         count = source.sizer.fit(ahead, dialect)
         while True:
             request = source.sizer.request(ahead[:count], dialect)
-            most = max(self._tariff.most_dollars(request.most), self._habits.least_hold)
+            most = max(self._tariff.most_dollars(request.most), self._throttle.least_hold)
             affordable = self._budget.covers(most) and self._allowance.covers(most)
-            if affordable or self._flights or count == 1:
+            if affordable or may_wait or count == 1:
                 break
             count //= 2
         if request.expected.input + request.expected.output > dialect.context:
@@ -141,17 +148,21 @@ class Dispatch:
                 self._take(count), "the row and examples are too long for the model's context"
             )
         elif affordable:
-            self._budget.hold(most)
+            if not self._budget.hold(most):
+                return  # Another thread was first.
             self._allowance.hold(most)
-            self._habits.note_sent(request.expected.input + request.most.output)
-            flight = Flight(self._take(count), request, most, dialect, self._habits.pack, time.monotonic())
+            self._last_sent_at = time.monotonic()
+            self._throttle.note_sent(request.expected.input + request.most.output)
+            flight = Flight(
+                self._take(count), request, most, dialect, self._throttle.pack, self._last_sent_at
+            )
             fields = {"messages": request.messages, **dialect.fields(request.answer_cap)}
             self._flights[connection.send(fields)] = flight
-        elif self._flights:
-            self._wait(None)  # They will cost less than they hold.
-        elif self._budget.covers(most):
+        elif may_wait:
+            self._wait(None)
+        elif not self._allowance.covers(most) and self._budget.covers(most):
             yield from self._fail(self._take(count), "another try could cost more than the estimate's bound")
-        else:
+        elif not self._budget.covers(most):
             self._stop = BudgetSpent(
                 f"The next request to {self._endpoint.name} could pass the budget of ${self._budget.cap:g}.",
                 "Run again with a new budget to go on; answers so far are kept.",
@@ -165,12 +176,18 @@ class Dispatch:
         return taken
 
     def _charge(self, flight: Flight, reported: Usage | None) -> None:
+        most = flight.request.most
+        if reported and (
+            reported.input > most.input + _MOST_EXCESS.input
+            or reported.output > most.output + _MOST_EXCESS.output
+        ):
+            reported = None
         usage = flight.request.expected if reported is None else reported
         dollars = self._tariff.dollars(usage)
         self._budget.settle(flight.held, dollars, confirmed=reported is not None)
         self._allowance.settle(flight.held, dollars)
         if dollars > flight.held:
-            self._habits.least_hold = max(self._habits.least_hold, 1.25 * dollars)
+            self._throttle.least_hold = max(self._throttle.least_hold, 1.25 * dollars)
         rows = flight.batch.rows
         share, extra = divmod(usage.input + usage.output, len(rows))
         for index, row in enumerate(rows):
@@ -183,13 +200,12 @@ class Dispatch:
             yield from self._read(flight, result)
         elif result.kind in _PATIENCE:
             yield from self._try_later(flight, result)
-        elif result.kind in (Kind.REFUSED, Kind.THOUGHT) and self._adapt(flight, result):
+        elif self._adapt(flight, result):
             self._waiting.appendleft(flight.batch)
-        elif result.kind in (Kind.UNUSABLE, Kind.THOUGHT) or (
-            result.kind is Kind.REFUSED and self._habits.has_replied
+        elif result.kind in (Kind.UNUSABLE, Kind.THOUGHT, Kind.PROSE) or (
+            result.kind is Kind.REFUSED and self._throttle.has_replied
         ):
-            self._note_reply(flight, failed=True)
-            yield from self._ask_again(flight.batch, result.detail)
+            yield from self._miss(flight, result)
         else:
             self._stop = self._stop or explain(result, self._endpoint)
 
@@ -199,10 +215,13 @@ class Dispatch:
         try:
             answers = packs.read(prompt, inputs, reply.text)
         except packs.Unreadable as reason:
-            self._note_reply(flight, failed=True)
-            yield from self._ask_again(batch, str(reason))
+            yield from self._miss(flight, Fault(Kind.UNUSABLE, str(reason)))
             return
         self._note_reply(flight, failed=2 * answers.count(None) > len(answers))
+        if any(answers):
+            self._throttle.note_answer()
+        else:
+            self._throttle.note_miss(alone=len(answers) == 1, again=False)
         doubtful: deque[Row] = deque()
         for row, found in zip(batch.rows, answers, strict=True):
             if found is None or is_borrowed(found.text, row.input, inputs, prompt):
@@ -218,31 +237,34 @@ class Dispatch:
         self._streak = 0
         batch = flight.batch
         if len(batch.rows) == 1 or not failed:
-            self._habits.note_reply(time.monotonic() - flight.sent_at)
-        if len(batch.rows) > 1 and not batch.is_retry and flight.pack_limit == self._habits.pack:
-            self._habits.note_pack(failed=failed)
+            self._throttle.note_reply(time.monotonic() - flight.sent_at)
+        if len(batch.rows) > 1 and not batch.is_retry and flight.pack_limit == self._throttle.pack:
+            self._throttle.note_pack(failed=failed)
 
     def _adapt(self, flight: Flight, fault: Fault) -> bool:
         """Whether the same rows are worth sending again, with other fields."""
-        if flight.dialect != self._habits.dialect:
-            return True
-        if fault.kind is Kind.THOUGHT:
-            return self._habits.make_room_to_reason()
-        return self._habits.drop_field(fault.detail)
+        throttle = self._throttle
+        is_outdated = flight.dialect != throttle.dialect
+        only_talks = fault.kind is Kind.PROSE and throttle.is_in_doubt and not throttle.has_answered
+        if fault.kind is Kind.THOUGHT or only_talks:
+            return is_outdated or throttle.make_room_to_reason()
+        return fault.kind in (Kind.REFUSED, Kind.FORBIDDEN) and (
+            is_outdated or throttle.drop_field(fault.fields)
+        )
 
     def _try_later(self, flight: Flight, fault: Fault) -> Answers:
         # Requests that were out together and fail together are one event.
         if flight.sent_at >= self._last_fault_at:
             self._last_fault_at = time.monotonic()
             self._streak += 1
-            self._habits.narrow()
+            self._throttle.narrow()
             if fault.retry_after is None:
-                self._habits.back_off(self._streak)
+                self._throttle.back_off(self._streak)
         asked = fault.retry_after or 0.0
         if asked > _LONGEST_RETRY_AFTER:
             fault = fault._replace(detail=f"it asks for a wait of {asked / 60:.0f} minutes")
         else:
-            self._habits.pause(asked)
+            self._throttle.pause(asked)
         batch = flight.batch
         batch.errors += fault.kind in (Kind.BROKEN, Kind.SLOW)
         if asked > _LONGEST_RETRY_AFTER or self._streak >= _PATIENCE[fault.kind]:
@@ -252,12 +274,19 @@ class Dispatch:
         else:
             self._waiting.append(batch)
 
-    def _ask_again(self, batch: Batch, reason: str) -> Answers:
+    def _miss(self, flight: Flight, fault: Fault) -> Answers:
+        """The server replied, and no row got an answer."""
+        batch, alone, refused = flight.batch, len(flight.batch.rows) == 1, fault.kind is Kind.REFUSED
+        self._note_reply(flight, failed=True)
+        self._throttle.note_miss(alone=alone, again=batch.spoiled > 0)
         batch.spoiled += 1
-        if len(batch.rows) == 1 and batch.spoiled < _LONE_REPLIES:
+        if self._throttle.is_hopeless(refused=refused):
+            lasting = fault if refused else fault._replace(kind=Kind.UNUSABLE)
+            self._stop = self._stop or explain(lasting, self._endpoint)
+        elif alone and batch.spoiled < _LONE_REPLIES:
             self._waiting.append(batch)
         else:
-            yield from self._divide(batch, reason)
+            yield from self._divide(batch, fault.detail)
 
     def _divide(self, batch: Batch, reason: str) -> Answers:
         if len(batch.rows) == 1:

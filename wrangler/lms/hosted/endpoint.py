@@ -41,6 +41,8 @@ class Endpoint:
     timeout: float = 300.0
     quirks: Mapping[str, Any] = field(default_factory=dict)
     """Fields of the Dialect that the user has set."""
+    remote_host: str | None = None
+    """Where Ollama says that it passes this model's requests on to."""
 
     @property
     def hostname(self) -> str:
@@ -49,12 +51,13 @@ class Endpoint:
     @property
     def host(self) -> str:
         address = urlsplit(self.base_url).netloc
-        return f"ollama.com (through {address})" if self.relayed else address
+        return f"{self.relay} (through {address})" if self.relay else address
 
     @property
-    def relayed(self) -> bool:
+    def relay(self) -> str | None:
         """Ollama passes its cloud models' requests on to its own service."""
-        return self.provider == "ollama" and re.search(r"[:-]cloud$", self.model, re.IGNORECASE) is not None
+        named = self.provider == "ollama" and re.search(r"[:-]cloud$", self.model, re.IGNORECASE)
+        return self.remote_host or ("ollama.com" if named else None)
 
     @property
     def on_loopback(self) -> bool:
@@ -116,11 +119,18 @@ def checked_url(url: str, source: str) -> str:
 
 
 def _ollama_url() -> str:
-    """Read OLLAMA_HOST as Ollama does: the scheme, host and port are each optional."""
-    address = os.environ.get("OLLAMA_HOST", "").strip().rstrip("/")
-    if "://" not in address:
-        host = address if address and not address.startswith(":") else f"127.0.0.1{address}"
-        address = f"http://{host}" if re.search(r":\d+$", host) else f"http://{host}:{OLLAMA_PORT}"
-    # The same variable tells the server where to listen, and there this address means everywhere.
-    address = address.replace("//0.0.0.0", "//127.0.0.1")
-    return checked_url(address, "OLLAMA_HOST").removesuffix("/v1") + "/v1"
+    """Read OLLAMA_HOST as Ollama does: the quotes, scheme, host, port and path are each optional."""
+    address = os.environ.get("OLLAMA_HOST", "").strip().strip("\"'").strip()
+    scheme, _, address = ("https://ollama.com" if address == "ollama.com" else address).rpartition("://")
+    place, slash, path = address.partition("/")
+    if place.count(":") > 1 and not place.startswith("["):
+        place = f"[{place}]"
+    host, port = (found[1], found[2]) if (found := re.fullmatch(r"(.*):(\d*)", place)) else (place, "")
+    # The same variable tells the server where to listen, and there these addresses mean everywhere.
+    if host in ("", "0.0.0.0"):
+        host = "127.0.0.1"
+    elif re.fullmatch(r"\[[0:]+\]", host):
+        host = "[::1]"
+    if port or not scheme:
+        host += f":{port or OLLAMA_PORT}"
+    return checked_url(f"{scheme or 'http'}://{host}{slash}{path}", "OLLAMA_HOST").removesuffix("/v1") + "/v1"

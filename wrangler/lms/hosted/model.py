@@ -4,21 +4,24 @@ import math
 import re
 from collections import defaultdict, deque
 from collections.abc import Generator, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from wrangler.errors import UsageError, WranglerError
 from wrangler.lms.budget import Budget
 from wrangler.lms.hosted.dialects import dialect_of
 from wrangler.lms.hosted.dispatch import Batch, Dispatch, Row
 from wrangler.lms.hosted.endpoint import Endpoint, Price
-from wrangler.lms.hosted.habits import Habits
 from wrangler.lms.hosted.neighbours import must_go_alone
 from wrangler.lms.hosted.packs import TEMPLATE_VERSION
 from wrangler.lms.hosted.prices import FREE, Tariff, Usage, tariff_of
+from wrangler.lms.hosted.relay import remote_host_of
 from wrangler.lms.hosted.remedies import explain
 from wrangler.lms.hosted.replies import Fault, Kind
 from wrangler.lms.hosted.sizing import Sizer
+from wrangler.lms.hosted.throttle import Throttle
 from wrangler.lms.model import Answer, Prompt, Question, Quote
 from wrangler.lms.tokens import vocabulary_of
 from wrangler.storage.paths import config_folder
@@ -37,10 +40,13 @@ class HostedModel:
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self.name = endpoint.name
-        self.host = endpoint.host
         self.pack = endpoint.pack
         self._dialect = dialect_of(endpoint)
-        self._habits = Habits(endpoint, self._dialect)
+        self._throttle = Throttle(endpoint, self._dialect)
+
+    @property
+    def host(self) -> str:
+        return self._shown.host
 
     @property
     def identity(self) -> str:
@@ -62,14 +68,25 @@ class HostedModel:
         """A copy that sends at most so many rows in a request."""
         if rows < 1:
             raise UsageError(f"A pack cannot hold {rows} rows.", "Give 1 or more.")
-        return HostedModel(replace(self.endpoint, pack=rows))
+        return self._copy(pack=rows)
+
+    def shared(self, workers: int) -> "HostedModel":
+        """A copy for each of so many processes, with its share of the limits and at least one request."""
+        if workers < 1:
+            raise UsageError(f"A model cannot be shared by {workers} workers.", "Give 1 or more.")
+        requests, tokens = self.endpoint.requests_per_minute, self.endpoint.tokens_per_minute
+        return self._copy(
+            requests_per_minute=requests and requests / workers,
+            tokens_per_minute=tokens and tokens / workers,
+            quirks={**self.endpoint.quirks, "concurrency": max(1, self._dialect.concurrency // workers)},
+        )
 
     def check(self) -> None:
         """Raise WranglerError unless the server answers and takes the key. Sends no cell, and is free."""
         from wrangler.lms.hosted.connection import connect
 
         with connect(self.endpoint) as connection:
-            listed = connection.list_models()
+            listed = connection.list_models(self._dialect.list_key_headers)
         if isinstance(listed, Fault):
             raise explain(listed, self.endpoint)
         wanted = self.endpoint.model.lower()
@@ -99,17 +116,35 @@ class HostedModel:
                 "Give it in dollars per million tokens, as price = { input = 0.5, output = 2 } under "
                 f'[models."{self.name}"] in {config_folder() / "wrangler.toml"}, or run without a budget.',
             )
+        if not self._shown.relay and (remote := remote_host_of(self.endpoint)):
+            raise WranglerError(
+                f"{self.name} was taken to run on this machine, but Ollama passes it on to {remote}.",
+                "Nothing was sent there. Run again to use it as a cloud model, or choose another.",
+            )
         from wrangler.lms.hosted.connection import connect
 
         batches = self._batches(questions)
         allowance = Budget(self._allowance(batches))
-        dispatch = Dispatch(self.endpoint, self._habits, self._tariff or FREE, budget, allowance)
+        dispatch = Dispatch(self.endpoint, self._throttle, self._tariff or FREE, budget, allowance)
         with connect(self.endpoint) as connection:
             yield from dispatch.run(batches, connection)
 
     @cached_property
     def _tariff(self) -> Tariff | None:
-        return tariff_of(self.endpoint)
+        return tariff_of(self._shown)
+
+    @cached_property
+    def _shown(self) -> Endpoint:
+        """The endpoint as the user is told of it. `ask` looks again, so the server need not be up yet."""
+        with suppress(WranglerError):
+            return replace(self.endpoint, remote_host=remote_host_of(self.endpoint))
+        return self.endpoint
+
+    def _copy(self, **settings: Any) -> "HostedModel":
+        copy = HostedModel(replace(self.endpoint, **settings))
+        # On another machine the same name may be a cloud model, to which the user has not agreed.
+        copy._shown = replace(self._shown, **settings)
+        return copy
 
     def _batches(self, questions: Sequence[Question]) -> list[Batch]:
         by_prompt: defaultdict[Prompt, list[Row]] = defaultdict(list)
@@ -125,7 +160,7 @@ class HostedModel:
         return batches
 
     def _expected(self, batch: Batch) -> Iterator[Usage]:
-        inputs, start, pack = batch.inputs, 0, min(batch.pack, self._habits.pack)
+        inputs, start, pack = batch.inputs, 0, min(batch.pack, self._throttle.pack)
         while start < len(inputs):
             count = batch.sizer.fit(inputs[start : start + pack], self._dialect)
             yield batch.sizer.request(inputs[start : start + count], self._dialect).expected

@@ -37,7 +37,7 @@ FREE = Tariff()
 def tariff_of(endpoint: Endpoint) -> Tariff | None:
     if endpoint.price is None:
         if endpoint.provider == "ollama":
-            return FREE if endpoint.on_loopback and not endpoint.relayed else None
+            return FREE if endpoint.on_loopback and not endpoint.relay else None
         return _listed(endpoint)
     stated = Tariff(*endpoint.price, endpoint.price.input, endpoint.price.input)
     listed = None if endpoint.may_undercut else _listed(endpoint)

@@ -25,8 +25,18 @@ _WORDS = {
         f"{_LATER} You can also set requests_per_minute in wrangler.toml.",
     ),
     Kind.SLOW: ("{host} took too long to answer for {name}", "Raise timeout or lower pack in wrangler.toml."),
-    Kind.UNREACHABLE: ("{host} cannot be reached for {name}", "Check that a server is running at {url}."),
-    Kind.REFUSED: ("{host} refused the request for {name}", "Check the model's settings in wrangler.toml."),
+    Kind.UNREACHABLE: (
+        "{host} cannot be reached for {name}",
+        "Check that a server is running at {url}, and any proxy that you have set.",
+    ),
+    Kind.REFUSED: (
+        "{host} refused the request for {name}",
+        "Check your account there, and the model's settings in wrangler.toml; answers so far are kept.",
+    ),
+    Kind.UNUSABLE: (
+        "{name} keeps giving replies with no usable answer",
+        "Choose another model, or check its settings in wrangler.toml; answers so far are kept.",
+    ),
 }
 _OLLAMA_REMEDIES = {
     Kind.NOT_FOUND: "Download it with `ollama pull {model}`.",

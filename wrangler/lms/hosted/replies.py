@@ -9,6 +9,7 @@ from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from wrangler.lms.hosted.dialects import named_fields
 from wrangler.lms.hosted.prices import Usage
 
 
@@ -28,6 +29,8 @@ class Kind(Enum):
     """These rows got no answer, and others may."""
     THOUGHT = auto()
     """Reasoning used up the token cap."""
+    PROSE = auto()
+    """Words that are no answer used up the token cap. They may be reasoning with no opening tag."""
 
 
 class Fault(NamedTuple):
@@ -36,6 +39,8 @@ class Fault(NamedTuple):
     usage: Usage | None = Usage()
     """None where the request may have been billed and the server did not say."""
     retry_after: float | None = None
+    fields: frozenset[str] = frozenset()
+    """The request's fields that the server names."""
 
 
 class Token(NamedTuple):
@@ -45,6 +50,7 @@ class Token(NamedTuple):
 
 class Reply(NamedTuple):
     text: str
+    """What follows the model's reasoning. `tokens` may spell the reasoning too."""
     tokens: list[Token]
     usage: Usage | None
 
@@ -64,7 +70,9 @@ class Reply(NamedTuple):
 
 # Patterns over "status type code message". The first that matches decides.
 _KINDS = [
-    (r"^402|insufficient_quota|credit.balance|(usage|spend)_limit_exceeded|billing_hard_limit", Kind.QUOTA),
+    (r"^402|insufficient.(quota|balance|credit|funds)|credit.balance|billing_hard_limit", Kind.QUOTA),
+    (r"usage_limit_exceeded|api usage limits|spend(ing)?.(limit|cap)", Kind.QUOTA),
+    (r"^40[03].*(usage limit|key limit exceeded|budget (has been )?exceeded)", Kind.QUOTA),
     (r"^401|invalid_api_key|^400.*api.key (is )?(not valid|invalid|expired)", Kind.KEY),
     (r"^(413|40[03].*(content_filter|moderation|flagged|context.(length|size|window)))", Kind.UNUSABLE),
     (r"^403", Kind.FORBIDDEN),
@@ -80,6 +88,11 @@ _STOPS = {
     "function_call": "the model called a tool in place of answering",
 }
 _ENDINGS = (None, "", "stop", "eos", "eos_token", "end_turn", "stop_sequence")
+# Some chat templates open the thought themselves. A tag inside a quoted string is an answer's own text.
+_THOUGHT = re.compile(
+    r'\A\s*<think>(?s:.*?)</think>|^(?:[^"\n]|"(?:[^"\\\n]|\\.)*+")*?</think>|</think>[ \t\r]*$', re.MULTILINE
+)
+_ANSWER_OPENING = re.compile(r'\s*["`\d]')
 
 
 def read_response(status: int, headers: Mapping[str, str], text: str, key: str | None) -> Reply | Fault:
@@ -92,9 +105,10 @@ def read_response(status: int, headers: Mapping[str, str], text: str, key: str |
         )
     if not isinstance(_dig(choice, "message"), dict):
         return Fault(Kind.BROKEN, "the reply was not a chat completion", _usage(body))
-    if objection := _objection(body, key):
+    thought, said = _split_content(choice["message"].get("content"))
+    if objection := _objection(body, thought, said, key):
         return Fault(*objection, _usage(body))
-    return Reply(choice["message"]["content"], _tokens(choice), _usage(body))
+    return Reply(said, _tokens(choice), _usage(body))
 
 
 def read_error(status: int, headers: Mapping[str, str], error: object, key: str | None) -> Fault:
@@ -104,7 +118,8 @@ def read_error(status: int, headers: Mapping[str, str], error: object, key: str 
     message = str(_dig(error, "message") or _dig(error, "detail") or error)
     subject = f"{status} {_dig(error, 'type')} {code} {' '.join(message.split())}".lower()
     kind = next((kind for pattern, kind in _KINDS if re.search(pattern, subject)), Kind.REFUSED)
-    return Fault(kind, f"HTTP {status}: {scrub(message, key)}", retry_after=_retry_after(headers))
+    fields = named_fields(f"{_dig(error, 'param')} {message}")
+    return Fault(kind, f"HTTP {status}: {scrub(message, key)}", Usage(), _retry_after(headers), fields)
 
 
 def scrub(text: str, key: str | None) -> str:
@@ -126,17 +141,27 @@ def parse_json(text: str) -> Any:
         return None
 
 
-def _objection(body: Any, key: str | None) -> tuple[Kind, str] | None:
+def _split_content(content: object) -> tuple[bool, str]:
+    """Whether a message holds reasoning, and its text after that. Content is text, or a list of parts."""
+    parts = content if isinstance(content, list) else [content]
+    texts = [_dig(part, "text") if _dig(part, "type") in ("text", "output_text") else part for part in parts]
+    text = "".join(text for text in texts if isinstance(text, str))
+    start = max((thought.end() for thought in _THOUGHT.finditer(text)), default=0)
+    if not start and text.lstrip().startswith("<think>"):
+        return True, ""
+    return start > 0 or any(_dig(part, "type") == "thinking" for part in parts), text[start:]
+
+
+def _objection(body: Any, thought: bool, content: str, key: str | None) -> tuple[Kind, str] | None:
     """Why a well-formed completion is still no answer."""
     choice = body["choices"][0]
     message, ending = choice["message"], choice.get("finish_reason")
-    content = message.get("content")
-    content = content if isinstance(content, str) else ""
     reasoned = (
-        _dig(body, "usage", "completion_tokens_details", "reasoning_tokens")
+        thought
+        or _dig(body, "usage", "completion_tokens_details", "reasoning_tokens")
         or message.get("reasoning")
         or message.get("reasoning_content")
-        or content.lstrip().startswith("<think>")
+        or not content.strip()
     )
     if message.get("refusal"):
         return Kind.UNUSABLE, "the model refused to answer"
@@ -145,6 +170,8 @@ def _objection(body: Any, key: str | None) -> tuple[Kind, str] | None:
             Kind.THOUGHT,
             "the model used up its tokens on reasoning; raise reasoning_tokens in wrangler.toml",
         )
+    if ending == "length" and not _ANSWER_OPENING.match(content):
+        return Kind.PROSE, _STOPS[ending]
     if ending not in _ENDINGS:
         return Kind.UNUSABLE, _STOPS.get(str(ending), "the model stopped before it had finished")
     if not content.strip():
@@ -158,15 +185,16 @@ def _objection(body: Any, key: str | None) -> tuple[Kind, str] | None:
 def _usage(body: object) -> Usage | None:
     def count(*path: str) -> int:
         value = _dig(body, "usage", *path)
-        return value if isinstance(value, int) and value > 0 else 0
+        return value if type(value) is int and value > 0 else 0
 
-    read, written = count("prompt_tokens"), count("completion_tokens")
-    if not read:
-        return None
+    read = count("prompt_tokens")
     # Some providers leave reasoning out of the completion's count, though they bill it.
-    written = max(written, count("total_tokens") - read)
-    cache = (count("prompt_tokens_details", kind) for kind in ("cached_tokens", "cache_write_tokens"))
-    return Usage(read, written, *cache)
+    written = max(count("completion_tokens"), count("total_tokens") - read)
+    if not read or (not written and _dig(body, "usage", "completion_tokens") != 0):
+        return None
+    cache = [count("prompt_tokens_details", kind) for kind in ("cached_tokens", "cache_write_tokens")]
+    # Cached tokens are some of the prompt's, so a larger figure means nothing.
+    return Usage(read, written, *cache) if sum(cache) <= read else Usage(read, written)
 
 
 def _tokens(choice: object) -> list[Token]:
@@ -175,7 +203,7 @@ def _tokens(choice: object) -> list[Token]:
             Token(bytes(list(entry.get("bytes") or _bytes(entry["token"]))), float(entry["logprob"]))
             for entry in _dig(choice, "logprobs", "content")
         ]
-    except (AttributeError, KeyError, TypeError, ValueError):
+    except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
         return []
     return tokens if all(math.isfinite(token.logprob) for token in tokens) else []
 

@@ -10,12 +10,18 @@ from wrangler.lms.hosted.endpoint import Endpoint
 FIRST_PAUSE = 0.25
 LONGEST_PAUSE = 8.0
 
+# After so many replies in a row with no answer, rows go alone, to tell a bad row from a bad model.
+_MISSES_TO_DOUBT = 3
+# So many lone rows in a row with no answer end the job. A model that has answered before gets longer.
+_LONE_MISSES = 7
+_LONE_MISSES_AFTER_ANSWERS = 50
+
 
 def smaller(pack: int) -> int:
     return max(1, pack // 4)
 
 
-class Habits:
+class Throttle:
     def __init__(self, endpoint: Endpoint, dialect: Dialect) -> None:
         self._endpoint = endpoint
         self.dialect = dialect
@@ -25,9 +31,34 @@ class Habits:
         # One request goes first, so that a wrong key, name or field costs one request.
         self.window = 1
         self.next_send = 0.0
-        self.has_replied = False
+        self.has_replied = self.has_answered = False
+        self._misses = self._lone_misses = 0
         self.least_hold = 0.0
         """Rises when a bill exceeds our worst case, as on a server that ignores the token cap."""
+
+    @property
+    def is_in_doubt(self) -> bool:
+        return self._misses >= _MISSES_TO_DOUBT
+
+    @property
+    def most_rows(self) -> int:
+        """For the next request."""
+        return 1 if self.is_in_doubt else self.pack
+
+    def note_answer(self) -> None:
+        self.has_answered = True
+        self._misses = self._lone_misses = 0
+
+    def note_miss(self, *, alone: bool, again: bool) -> None:
+        """A reply with no answer in it. A working model's bad rows count once, however often they go."""
+        self._misses += 1
+        self._lone_misses += alone and not (again and self.has_answered)
+        if self.is_in_doubt:
+            self.narrow()
+
+    def is_hopeless(self, *, refused: bool) -> bool:
+        patient = self.has_answered and not refused
+        return self._lone_misses >= (_LONE_MISSES_AFTER_ANSWERS if patient else _LONE_MISSES)
 
     def note_sent(self, tokens: int) -> None:
         self.pause(self._endpoint.seconds_to_send(1, tokens))
@@ -54,9 +85,10 @@ class Habits:
             self.pack = smaller(self.pack)
             self._packs_tried = self._packs_failed = 0
 
-    def drop_field(self, complaint: str) -> bool:
-        """Stop sending the field that a complaint refuses. False if there is nothing new to try."""
-        dialect = concede(self.dialect, complaint)
+    def drop_field(self, named: frozenset[str]) -> bool:
+        """Stop sending a field that a complaint names. False if there is nothing new to try."""
+        # A server that has taken `store` is quoting a cell, and without the field it may keep them all.
+        dialect = concede(self.dialect, named - {"store"} if self.has_replied else named)
         if dialect is None or dialect in self._refused:
             return False
         self._refused.append(self.dialect)
