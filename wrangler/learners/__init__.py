@@ -1,0 +1,1 @@
+"""Free methods that are fitted on the column in front of them."""

@@ -1,0 +1,56 @@
+"""The ranker as some of the typed rows teach it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wrangler.learners.lists.candidates import Candidates, gather
+from wrangler.learners.lists.column import Column, Rows
+from wrangler.learners.lists.grams import Floats, Indexes
+from wrangler.learners.lists.memory import Memory
+from wrangler.learners.lists.ranker import Prior, adapt, chances
+
+_MOST_ADAPTING = 400
+
+
+class Typed(NamedTuple):
+    rows: Rows
+    labels: Indexes
+    """-1 for an answer that is not on the list."""
+    weights: Floats
+
+
+class Ranking(NamedTuple):
+    candidates: Candidates
+    chances: Floats
+    shift: float
+
+
+class Model:
+    def __init__(self, column: Column, typed: Typed, kept: Indexes, prior: Prior) -> None:
+        self._column = column
+        listed = kept[typed.labels[kept] >= 0]
+        self.memory = (
+            Memory(column, typed.rows, listed, typed.labels[listed], typed.weights[listed])
+            if len(listed)
+            else None
+        )
+        self._shift = self.memory.shift if self.memory else 0.0
+        self.traits = np.array([1, 2 * column.spelled - 1, np.log(len(column.labels)) / 3 - 1.2, self._shift])
+        self.belief = prior.given(self.traits)
+        if len(typed.labels):
+            self._typed = gather(column, typed.rows, self.memory, typed=True)
+            rows = kept[:_MOST_ADAPTING]
+            known = self._typed.take(rows)
+            # Typed rows that are all alike, as at the top of a sorted file, say less about the rest.
+            counts = typed.weights[rows] * (1 - self._shift)
+            self.belief = adapt(self.belief, known, known.places(typed.labels[rows]), counts)
+
+    def rank(self, rows: Rows) -> Ranking:
+        return self._rank(gather(self._column, rows, self.memory), self._shift)
+
+    def rank_typed(self, held: Indexes) -> Ranking:
+        return self._rank(self._typed.take(held), 0.0)
+
+    def _rank(self, candidates: Candidates, shift: float) -> Ranking:
+        return Ranking(candidates, chances(candidates, self.belief.mean).round(6), shift)

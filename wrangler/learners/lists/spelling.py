@@ -1,0 +1,111 @@
+"""Signs that a row is a choice, from how the two are spelled."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import LCSseq
+from rapidfuzz.process import cpdist
+
+from wrangler.learners.lists.grams import Floats, Index, Indexes, Sparse, grams, plain, rarity, weigh
+from wrangler.learners.lists.words import Rarity, Words, overlap
+from wrangler.task import Input
+
+SHORTLIST = 12
+_LONGEST_CODE = 6
+
+
+def loosely(text: str) -> str:
+    """What two spellings of one choice may differ in: case and spaces."""
+    return " ".join(text.casefold().split())
+
+
+class Spelled(NamedTuple):
+    """Some rows, ready to be compared."""
+
+    tight: NDArray[np.object_]
+    vectors: Sparse
+    words: Words
+    shortlist: Indexes
+    exact: Indexes
+    """The label that one of the row's cells spells, or -1."""
+
+
+class Spelling:
+    """`column` holds inputs from all over the column, which show what is common and what is telling."""
+
+    def __init__(self, labels: Sequence[str], column: Sequence[Input]) -> None:
+        names, texts = [plain(label) for label in labels], [_text(input) for input in column]
+        groups = grams(names)
+        self._weights = rarity(groups, grams(texts))
+        self._vectors = weigh(groups, self._weights)
+        self._index = Index(weigh(grams([f"{name} {_initials(name)}" for name in names]), self._weights))
+        self._rarity = Rarity([*names, *texts])
+        self._words = Words(names, self._rarity)
+        self._tight = _tight(names)
+        self._loose = {loosely(label): n for n, label in reversed(list(enumerate(labels))) if label}
+        self._exact = {label: n for n, label in enumerate(labels) if label}
+
+        self.column = self.read(column)
+        listed = self.column.shortlist[:, :4]
+        rows, places = np.nonzero(listed >= 0)
+        cosines = np.zeros(listed.shape)
+        cosines[rows, places] = self._cosines(self.column, rows, listed[rows, places])
+        self._claims = np.zeros(len(labels))
+        np.maximum.at(self._claims, listed[rows, places], cosines[rows, places])
+        self.closest = listed[np.arange(len(listed)), cosines.argmax(axis=1)]
+        """For each row of `column`, the label that is spelled most like it, or -1."""
+        self.cosines: Floats = cosines.max(axis=1)
+
+    def label(self, text: str) -> int:
+        """The label that a text spells, or -1."""
+        found = self._exact.get(text)
+        return self._loose.get(loosely(text), -1) if found is None else found
+
+    def read(self, inputs: Sequence[Input]) -> Spelled:
+        texts = [_text(input) for input in inputs]
+        vectors = weigh(grams(texts), self._weights)
+        exact = np.array([max(map(self.label, input), default=-1) for input in inputs], np.int64)
+        shortlist = np.column_stack([exact, self._index.nearest(vectors, SHORTLIST)])
+        return Spelled(_tight(texts), vectors, Words(texts, self._rarity), shortlist, exact)
+
+    def signs(self, spelled: Spelled, rows: Indexes, labels: Indexes) -> dict[str, Floats]:
+        cosine = self._cosines(spelled, rows, labels)
+        top = np.full(len(spelled.tight), 0.05)
+        np.maximum.at(top, rows, cosine)
+        common = cpdist(spelled.tight[rows], self._tight[labels], scorer=LCSseq.similarity, dtype=np.int64)
+        lengths = _lengths(spelled.tight)[rows], _lengths(self._tight[labels])
+        ratio = 2 * common / np.maximum(lengths[0] + lengths[1], 1)
+        words = overlap(spelled.words, rows, self._words, labels)
+        inside = (common == np.minimum(*lengths)) & (common > 1)
+        return {
+            "cosine": cosine,
+            "closest": (cosine / top[rows]) ** 3,
+            "claimed": np.maximum(self._claims[labels] - cosine, 0),
+            "ratio": ratio**2,
+            "same": np.maximum(spelled.exact[rows] == labels, 0.7 * (ratio == 1)),
+            "shortened": 1.0 * (inside & (words["row_opens"] > 0) & (words["name_opens"] > 0)),
+            **words,
+        }
+
+    def _cosines(self, spelled: Spelled, rows: Indexes, labels: Indexes) -> Floats:
+        products = spelled.vectors[rows].multiply(self._vectors[labels])
+        return np.asarray(products.sum(axis=1), float)
+
+
+def _text(input: Input) -> str:
+    return " ".join(filter(None, map(plain, input)))
+
+
+def _initials(name: str) -> str:
+    words = name.split()
+    return "".join(word[0] for word in words) if 1 < len(words) <= _LONGEST_CODE else ""
+
+
+def _tight(texts: Sequence[str]) -> NDArray[np.object_]:
+    return np.array([text.replace(" ", "") for text in texts], object)
+
+
+def _lengths(texts: NDArray[np.object_]) -> Indexes:
+    return np.fromiter(map(len, texts), np.int64, len(texts))
