@@ -1,10 +1,7 @@
-"""Replacing a file whole or not at all, and only when nobody's work is in it."""
+"""Replacing a user's file only when nobody's work is in it."""
 
 import hashlib
 import os
-import secrets
-import stat
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,6 +9,7 @@ from typing import IO
 
 from wrangler.errors import UsageError, WranglerError
 from wrangler.sheets.origin import STREAM, digest
+from wrangler.storage import atomic
 from wrangler.storage.paths import data_folder
 
 
@@ -26,7 +24,18 @@ def check_writable(path: Path) -> None:
         if path.exists():
             # Fails for a read-only file, and on Windows for one that Excel has open.
             path.open("r+b").close()
-        tempfile.TemporaryFile(dir=path.resolve().parent).close()
+        with atomic.draft_beside(path.resolve()):
+            pass
+
+
+def check_stays_itself(path: Path) -> None:
+    """A file that is replaced must not come back as someone else's, or parted from its other names."""
+    remedy = "Leave out --in-place to get a copy."
+    with _explained(path), atomic.draft_beside(path.resolve()) as draft:
+        if path.stat().st_nlink > 1:
+            raise UsageError(f"{path} has a hard link, which changing it in place would break.", remedy)
+        if not atomic.take_owner(draft, path):
+            raise UsageError(f"{path} would lose its owner or group if you changed it in place.", remedy)
 
 
 def check_replaceable(path: Path, force: bool) -> str | None:
@@ -46,26 +55,16 @@ def replace(path: Path, expected: str | None, like: Path = STREAM) -> Iterator[I
 
     It gets the permissions of the file that it replaces, or else is no more open than `like`.
     """
-    real = path.resolve()
-    temporary = real.with_name(f".wrangler-{secrets.token_hex(6)}.tmp")
-    try:
-        with _explained(path):
-            mode = like.stat().st_mode & 0o666 | 0o600 if like != STREAM and like.is_file() else 0o666
-            with open(temporary, "x+b", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-                if real.exists():
-                    temporary.chmod(stat.S_IMODE(real.stat().st_mode))
+    with _explained(path):
+        mode = like.stat().st_mode & 0o666 | 0o600 if like != STREAM and like.is_file() else 0o666
+        with atomic.replace_file(path, mode) as draft:
+            with draft.open("r+b") as file:
                 yield file
-                file.flush()
-                os.fsync(file.fileno())
-            if digest_of(real) not in (None, expected):
+            if digest_of(path) not in (None, expected):
                 raise WranglerError(
                     f"{path} was saved by another program during the run, so it was left as it is.",
                     "Run again on that file, or give -o another name.",
                 )
-            temporary.replace(real)
-    finally:
-        with suppress(OSError):
-            temporary.unlink()
 
 
 def digest_of(path: Path) -> str | None:

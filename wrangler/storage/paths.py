@@ -1,14 +1,12 @@
 """Where Wrangler keeps its state: the platform's user folders, or all under WRANGLER_HOME."""
 
 import os
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
 
 from wrangler.errors import WranglerError
+from wrangler.storage.atomic import replace_file as replace_file
 
 
 def config_folder() -> Path:
@@ -24,16 +22,6 @@ def data_folder() -> Path:
 def cache_folder() -> Path:
     """Holds what can be made again for free."""
     return _private(_folder(platformdirs.user_cache_path("wrangler")))
-
-
-@contextmanager
-def replace_file(path: Path) -> Iterator[Path]:
-    """Yield a path to write, which then takes the place of `path`: no reader sees half a file."""
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".draft-") as folder:
-        draft = Path(folder, path.name)
-        draft.touch(mode=0o600)
-        yield draft
-        draft.replace(path)
 
 
 def _folder(usual: Path) -> Path:
