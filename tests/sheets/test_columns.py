@@ -8,7 +8,7 @@ from sheets.kit import column_of, csv_rows, fill, inputs_of, text_file, workbook
 from wrangler import sheets
 from wrangler.errors import UsageError, WranglerError
 from wrangler.sheets.cells import composed
-from wrangler.task import Example
+from wrangler.task import Example, Outcome
 
 SAMPLES = Path(__file__).parents[2] / "samples"
 
@@ -148,3 +148,53 @@ def test_written_examples_read_back(tmp_path_factory, examples):
     path = tmp_path_factory.mktemp("examples") / "examples.csv"
     sheets.write_examples(path, ["2024", "b", "b"], examples)
     assert sheets.read_examples(path, 2) == examples
+
+
+def test_a_wider_table_gives_examples_by_header(tmp_path):
+    path = workbook(tmp_path, [["March"], ["Clean", "Other", "raw"], ["A", "#N/A", "a"], [None, 2, "b"]])
+    assert sheets.read_examples(path, 1, names=["Raw", "Clean"]) == [Example(("a",), "A")]
+    with pytest.raises(UsageError, match='needs the headers "Raw", "Tidy"'):
+        sheets.read_examples(path, 1, names=["Raw", "Tidy"])
+
+
+PEOPLE = """Id,Name,Town,Last,Remark
+1,Ann Lee,Oslo,Lee,
+2,Bo Ray,Rome,Ray,late
+3,Cy Fox,Oslo,,
+4,Di Orr,Bern,,
+"""
+
+
+def test_the_half_filled_column_and_its_source_are_guessed(tmp_path):
+    table = sheets.open_table(text_file(tmp_path, PEOPLE))
+    assert sheets.guess_columns(table) == (["Name"], "Last", ["Town", "Id", "Remark"])
+    assert sheets.guess_columns(table, ["Town"])[:2] == (["Town"], "Last")
+    assert sheets.guess_columns(table, target="remark").target == "Remark"
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "target"),
+    [("timestamps.xlsx", "Raw", "UTC"), ("products.csv", "Description", "Colour")],
+)
+def test_the_samples_need_no_options(name, source, target):
+    assert sheets.guess_columns(sheets.open_table(SAMPLES / name))[:2] == ([source], target)
+
+
+def test_an_output_names_its_own_columns(tmp_path):
+    table = sheets.open_table(text_file(tmp_path, PEOPLE))
+    destination = sheets.destination(table, None, in_place=False, force=False)
+    sheets.write(table.column(["Town", "Id"], "Code"), [Outcome("ok", "x")] * 4, destination)
+    assert sheets.guess_columns(sheets.open_table(destination.path))[:2] == (["Town", "Id"], "Code")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Raw,Clean\na,\nb,\n", "No column is plainly half filled"),
+        ("Raw,Clean\n", "No column is plainly half filled"),
+        ("Raw,One,Two\na,A,A\nb,,\nc,,\n", '2 columns could be .* "One", "Two"'),
+    ],
+)
+def test_no_plain_target_is_a_usage_error(tmp_path, text, message):
+    with pytest.raises(UsageError, match=message):
+        sheets.guess_columns(sheets.open_table(text_file(tmp_path, text)))

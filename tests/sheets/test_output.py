@@ -1,11 +1,15 @@
 import os
+import signal
 import stat
+import subprocess
+import sys
 
 import pytest
 from sheets.kit import column_of, csv_rows, fill, outcomes_for, text_file, workbook
 
 from wrangler import sheets
 from wrangler.errors import UsageError, WranglerError
+from wrangler.storage import atomic
 from wrangler.task import Outcome
 
 TEXT = "Raw,Clean\na,A\nb,\nc,\n"
@@ -77,13 +81,15 @@ def test_a_file_saved_during_the_run_is_left_alone(path, in_place):
     with pytest.raises(WranglerError, match="during the run"):
         sheets.write(column, outcomes, destination)
     assert destination.path.read_text() == "saved meanwhile"
-    assert not list(path.parent.glob("*.tmp"))
+    assert not list(path.parent.glob(".wrangler*"))
 
 
 def test_an_input_saved_during_the_run_is_pointed_out(path):
     job = prepare(path)
     path.write_text("Raw\nnew\n")
-    assert sheets.write(*job) == ["data.csv was saved during the run. Run again to take in its changes."]
+    assert sheets.write(*job).messages == [
+        "data.csv was saved during the run. Run again to take in its changes."
+    ]
 
 
 @pytest.mark.parametrize("in_place", [False, True])
@@ -106,7 +112,7 @@ def test_a_failed_write_leaves_the_old_output(path):
     with pytest.raises(ValueError, match="shorter"):
         sheets.write(column, outcomes[:-1], destination)
     assert destination.path.read_bytes() == before
-    assert not list(path.parent.glob("*.tmp"))
+    assert not list(path.parent.glob(".wrangler*"))
 
 
 @pytest.mark.parametrize(
@@ -134,3 +140,67 @@ def test_links_and_permissions_survive(path):
     assert link.is_symlink()
     assert csv_rows(path)[2][1] == "B"
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
+
+
+def test_an_answer_that_cannot_be_written_is_returned(path):
+    column, outcomes, destination = prepare(path)
+    outcomes[2] = Outcome("ok", "x" * 10_001)
+    written = sheets.write(column, outcomes, destination)
+    assert written.refused == {2: "the answer is over 10,000 characters"}
+    assert "(row 4)" in written.messages[0]
+
+
+def test_a_hard_link_is_not_changed_in_place(path):
+    path.with_name("link.csv").hardlink_to(path)
+    with pytest.raises(UsageError, match="hard link"):
+        prepare(path, in_place=True)
+
+
+@pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="only root can give a file away")
+def test_another_users_file_stays_theirs_or_is_refused(path, monkeypatch):
+    os.chown(path, 1234, 5678)
+    fill(path, in_place=True)
+    assert (path.stat().st_uid, path.stat().st_gid, csv_rows(path)[2][1]) == (1234, 5678, "B")
+
+    def forbid(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(os, "chown", forbid)
+    with pytest.raises(UsageError, match="owner or group"):
+        prepare(path, in_place=True)
+    assert list(path.parent.iterdir()) == [path]
+
+
+TERMINATED = """
+import os, pathlib, signal, sys, threading, time
+from wrangler.storage import atomic
+
+def save():
+    with atomic.replace_file(pathlib.Path(sys.argv[1])) as draft:
+        draft.write_text("half")
+        os.kill(os.getpid(), signal.SIGTERM)
+        time.sleep(20)
+"""
+IN_A_THREAD = """
+with atomic.tidy_termination():
+    (thread := threading.Thread(target=save)).start()
+    while thread.is_alive():
+        thread.join(0.05)
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+@pytest.mark.parametrize("start", ["save()", IN_A_THREAD], ids=["main", "thread"])
+def test_termination_during_a_write_leaves_no_trace(path, start):
+    assert subprocess.run([sys.executable, "-c", TERMINATED + start, path]).returncode == -signal.SIGTERM
+    assert list(path.parent.iterdir()) == [path]
+    assert path.read_text() == TEXT
+
+
+@pytest.mark.parametrize("handler", [signal.SIG_DFL, signal.default_int_handler])
+def test_a_write_leaves_the_hosts_signal_handler(path, handler):
+    before = signal.signal(signal.SIGTERM, handler)
+    with atomic.replace_file(path) as draft:
+        draft.write_text("new")
+    assert signal.signal(signal.SIGTERM, before) == handler
+    assert path.read_text() == "new"

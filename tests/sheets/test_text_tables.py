@@ -14,7 +14,7 @@ from wrangler.sheets.cells import composed
 
 
 def without_checks(text):
-    return re.sub(r"\[w1:\w+\]", "#", text)
+    return re.sub(r"\[w2:[\w+/]+\]", "#", re.sub(r"\[w2:[\w+/]{12}\]", "", text))
 
 
 @pytest.mark.parametrize("separator", ",;\t|")

@@ -2,22 +2,32 @@
 
 from wrangler.sheets.cells import MAX_CELL_LENGTH, cell_text, composed, typed_answer
 from wrangler.sheets.column import Column
-from wrangler.sheets.examples import read_examples, write_examples
+from wrangler.sheets.earlier import Earlier
+from wrangler.sheets.examples import Known, read_examples, read_known, write_examples
+from wrangler.sheets.guess import Guess, guess_columns
 from wrangler.sheets.headers import find_column, unknown_column
-from wrangler.sheets.output import Destination, destination, write
+from wrangler.sheets.output import Destination, Losses, Written, destination, losses, write
 from wrangler.sheets.table import Table, open_table, sheet_names
 
 __all__ = [
     "MAX_CELL_LENGTH",
     "Column",
     "Destination",
+    "Earlier",
+    "Guess",
+    "Known",
+    "Losses",
     "Table",
+    "Written",
     "cell_text",
     "composed",
     "destination",
     "find_column",
+    "guess_columns",
+    "losses",
     "open_table",
     "read_examples",
+    "read_known",
     "sheet_names",
     "typed_answer",
     "unknown_column",

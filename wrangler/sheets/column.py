@@ -1,20 +1,21 @@
 """A job's view of a table: inputs, the user's examples, and the rows that cannot be done."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from wrangler.errors import UsageError
+from wrangler.errors import UsageError, WranglerError
 from wrangler.sheets.cells import MAX_CELL_LENGTH, composed, letter_of, typed_answer
-from wrangler.sheets.grid import Cells, Grid, Layout, Speller
+from wrangler.sheets.earlier import Earlier, LastRun
+from wrangler.sheets.grid import Cells, Entry, Grid, Layout, Speller
 from wrangler.sheets.headers import find_column, nearest
 from wrangler.sheets.layout import column_name, find_source, lay_out
-from wrangler.sheets.notes import Note, read_note
-from wrangler.sheets.respelling import respelled
 from wrangler.task import Input
 
 if TYPE_CHECKING:
     from wrangler.sheets.table import Table
+
+_MOST_LISTED = 5
 
 
 @dataclass(repr=False)
@@ -35,11 +36,25 @@ class Column:
     fixed: set[int]
     """Target cells that stay as they are, whatever the outcome."""
     remarks: dict[int, str]
-    """What the user wrote in the note column."""
+    """What the user wrote among the flags."""
+    terms: str
+    """What answers depend on besides the input and the examples, such as the instruction."""
+    earlier: dict[int, Earlier]
+    """The cells that still hold Wrangler's answer, apart from the vetoed ones."""
+    vetoed: set[int]
+    """Rows whose status the user set to `rejected`. They are neither examples nor filled."""
+    fresh: set[int]
+    """The typed rows that are new or changed since the last run."""
+    overruled: set[int]
+    """The earlier rows whose answer the user has just replaced in another row."""
+    unproven: dict[int, str]
+    """Typed rows that may be Wrangler's but have lost their marks, each with its status."""
+    restored: dict[int, Entry]
+    """Earlier rows that a spreadsheet respelled, as they were written."""
     messages: list[str] = field(default_factory=list)
 
 
-def read_column(table: "Table", source: Sequence[str], target: str) -> Column:
+def read_column(table: "Table", source: Sequence[str], target: str, terms: str = "") -> Column:
     if not source:
         raise UsageError("No column was named to read.", "Give --from a header or a column letter.")
     grid, sources = table.grid, [find_source(table, name) for name in source]
@@ -48,19 +63,22 @@ def read_column(table: "Table", source: Sequence[str], target: str) -> Column:
     messages = table.messages + _doubts(table, layout, source[0], target)
 
     wanted = [*sources, layout.target, *layout.flags]
-    *read, answers, statuses, confidences, note_cells = grid.read(wanted, table.rows)
-    notes = {at: read_note(grid.unescape(text)) for at, text in enumerate(note_cells.texts) if text}
-    texts = {at: grid.unescape(text) for at, text in enumerate(answers.texts) if text.strip()}
-    filled = _filled_earlier(texts, answers, statuses, confidences, notes)
-    own = {at: text for at, text in texts.items() if at not in filled}
-    if unchecked := sum(statuses.texts[at] == "ok" and at not in notes for at in own):
-        messages.append(
-            f"{unchecked:,} rows marked ok have lost their notes, so they count as your examples."
+    *read, answers, statuses, confidences, notes = grid.read(wanted, table.rows)
+    inputs = list(zip(*(map(composed, cells.texts) for cells in read), strict=True))
+    is_text = table.origin.workbook_suffix is None
+    last = LastRun(inputs, answers, statuses, confidences, notes, grid.unescape, is_text)
+    if moved := last.moved():
+        raise WranglerError(
+            f'The flags of "{target_name}" no longer match their rows ({list_rows(table.rows, moved)}), as'
+            " if only some columns were sorted, so Wrangler's answers cannot be told from yours.",
+            "Undo that and sort whole rows, or clear the answers that are not yours and delete the flag"
+            " columns. If you typed these answers, set their status to example.",
         )
+    own, earlier = last.own, last.earlier(terms)
 
     problems = {at: f"the {target_name} cell {why}" for at, why in answers.locked.items() if at not in own}
     faults = _faults(answers, target_name)
-    faults = {at: fault for at, fault in faults.items() if at not in filled}
+    faults = {at: fault for at, fault in faults.items() if at not in last.filled}
     for cells, name in zip(read, source_names, strict=True):
         faults |= _faults(cells, name)
     problems |= faults
@@ -73,25 +91,29 @@ def read_column(table: "Table", source: Sequence[str], target: str) -> Column:
             f'The name "{target_name}" cannot be written in this file\'s encoding.',
             "Choose another name, or save the file as UTF-8.",
         )
-    inputs = list(zip(*(map(composed, cells.texts) for cells in read), strict=True))
-    remarks = {at: note.remark for at, note in notes.items() if note.remark}
+    unproven = {at: last.status(at) for at in typed if last.is_unproven(at)}
+    restored = {
+        at: Entry(table.rows[at], spell(text), *last.flags(at), grid.unescape(notes.texts[at]))
+        for at, text in last.respelled.items()
+    }
+    for rows, what in (
+        (unproven, "have lost their notes, so they count as your examples"),
+        (last.vetoed, "that you marked rejected are left as they are"),
+        (restored, "were respelled by a spreadsheet, so they do not count as your corrections"),
+    ):
+        if rows:
+            messages.append(f"Answers {what} ({list_rows(table.rows, rows)}).")
     return Column(
-        source_names, target_name, inputs, table.rows, grid, layout, spell, typed, problems, fixed, remarks,
-        messages,
+        source_names, target_name, inputs, table.rows, grid, layout, spell, typed, problems, fixed,
+        last.remarks(), terms, earlier, last.vetoed, set(filter(last.is_fresh, typed)),
+        last.overruled(typed, earlier), unproven, restored, messages,
     )  # fmt: skip
 
 
-def _filled_earlier(
-    texts: dict[int, str], answers: Cells, statuses: Cells, confidences: Cells, notes: dict[int, Note]
-) -> set[int]:
-    """The target cells that still hold Wrangler's answer. Typing the status `example` adopts one."""
-    noted = {
-        at: (text, notes[at])
-        for at, text in texts.items()
-        if at in notes and at not in answers.locked and statuses.texts[at].strip().lower() != "example"
-    }
-    intact = {at for at, (text, note) in noted.items() if note.vouches_for(text, answers.numbers.get(at))}
-    return intact | respelled(noted, intact, confidences.texts)
+def list_rows(row_numbers: Sequence[int], positions: Collection[int]) -> str:
+    listed = ", ".join(str(row_numbers[at]) for at in sorted(positions)[:_MOST_LISTED])
+    more = f" and {len(positions) - _MOST_LISTED:,} more" if len(positions) > _MOST_LISTED else ""
+    return f"row{'s' * (len(positions) > 1)} {listed}{more}"
 
 
 def _faults(cells: Cells, name: str) -> dict[int, str]:

@@ -1,17 +1,19 @@
-"""A file of examples: the input columns, then the output."""
+"""A file of examples: the input columns and then the output, or any table with the job's headers."""
 
 import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from wrangler.errors import UsageError
 from wrangler.sheets import replacing
 from wrangler.sheets.cells import MAX_CELL_LENGTH, composed, letter_of, typed_answer
-from wrangler.sheets.headers import looks_like_data, name_key
+from wrangler.sheets.headers import find_column, find_header, looks_like_data, name_key
 from wrangler.sheets.origin import label
-from wrangler.sheets.table import open_table
+from wrangler.sheets.table import Table, open_table
 from wrangler.sheets.text.formulas import escape
 from wrangler.sheets.workbook.book import WORKBOOK_SUFFIXES
 from wrangler.task import BLANK, Example
@@ -22,27 +24,62 @@ _HEADER_WORDS = re.compile(
 )
 
 
+class Known(NamedTuple):
+    examples: list[Example]
+    """What a user typed."""
+    taught: list[Example]
+    """Wrangler's own ok answers to other inputs. A few are wrong."""
+
+
 def read_examples(
     path: Path, width: int, encoding: str | None = None, *, names: Sequence[str] = ()
 ) -> list[Example]:
-    """`width` is the number of input columns. `names`, the job's headers, help to tell a header row."""
-    table = open_table(path, header_row=0, encoding=encoding)
+    """Only the user's part of `read_known`."""
+    return read_known(path, width, encoding, names=names).examples
+
+
+def read_known(path: Path, width: int, encoding: str | None = None, *, names: Sequence[str] = ()) -> Known:
+    """`width` is the number of input columns. `names` are the job's headers: sources, then the target."""
+    table = open_table(path, header_row=0, encoding=encoding, wanted=names)
     columns = table.grid.read(range(len(table.headers)), table.rows)
+    used = [cells.texts for cells in columns if any(map(str.strip, cells.texts))]
+    if len(used) > width + 1 and names:
+        header_row = find_header(table.grid.top, names, {})
+        headers = [text.strip() for text in table.grid.top.get(header_row, [])]
+        if all(find_column(headers, name) is not None for name in names):
+            rows = table.grid.rows_below(header_row)
+            return _by_header(replace(table, header_row=header_row, headers=headers, rows=rows), names)
+    if len(used) != width + 1:
+        quoted = ", ".join(f'"{name}"' for name in names)
+        raise UsageError(
+            f"{label(path)} has {len(used)} columns, and the examples need {width + 1}.",
+            "Give it one column for each --from, in the same order, and then the answer."
+            + (f" A wider table needs the headers {quoted}." if names else ""),
+        )
     for position, cells in enumerate(columns):
         overlong = {at: "too much text" for at, text in enumerate(cells.texts) if len(text) > MAX_CELL_LENGTH}
         for at, what in (cells.unreadable | overlong).items():
             place = f"{letter_of(position)}{table.rows[at]}"
             raise UsageError(f"Cell {place} of {label(path)} holds {what}.", "Correct it or delete its row.")
-    used = [cells.texts for cells in columns if any(map(str.strip, cells.texts))]
-    if len(used) != width + 1:
-        raise UsageError(
-            f"{label(path)} has {len(used)} columns, and the examples need {width + 1}.",
-            "Give it one column for each --from, in the same order, and then the answer.",
-        )
-    rows = [list(map(table.grid.unescape, row)) for row in zip(*used, strict=True) if row[-1].strip()]
-    if _is_header(rows[0], rows[1:], names):
-        del rows[0]
-    return [Example(tuple(map(composed, row[:-1])), typed_answer(row[-1])) for row in rows]
+    pairs = [list(map(table.grid.unescape, row)) for row in zip(*used, strict=True) if row[-1].strip()]
+    if _is_header(pairs[0], pairs[1:], names):
+        del pairs[0]
+    return Known([Example(tuple(map(composed, row[:-1])), typed_answer(row[-1])) for row in pairs], [])
+
+
+def _by_header(table: Table, names: Sequence[str]) -> Known:
+    column = table.column(names[:-1], names[-1])
+    inputs = column.inputs
+    examples = [Example(inputs[at], text) for at, text in column.typed.items() if at not in column.unproven]
+    ours = {at: column.typed[at] for at, status in column.unproven.items() if status == "ok"}
+    ours |= {
+        at: each.value
+        for at, each in column.earlier.items()
+        if each.status == "ok" and each.same_input and at not in column.overruled
+    }
+    settled = {example.input for example in examples} | {inputs[at] for at in column.vetoed}
+    taught = {inputs[at]: text for at, text in sorted(ours.items()) if inputs[at] not in settled}
+    return Known(examples, [Example(*each) for each in taught.items()])
 
 
 def _is_header(first: list[str], rest: list[list[str]], names: Sequence[str]) -> bool:

@@ -9,7 +9,7 @@ from statistics import median_low
 from wrangler.errors import UsageError
 from wrangler.sheets.cells import column_of, letter_of
 from wrangler.sheets.grid import Top
-from wrangler.sheets.notes import FLAGS, STATUSES, read_note
+from wrangler.sheets.notes import FLAGS, STATUSES, has_mark
 
 _MOST_LISTED = 30
 
@@ -78,7 +78,7 @@ def find_header(top: Top, wanted: Sequence[str], declared: Mapping[int, Containe
     if marked:
         return likely
     below = [row for number, row in top.items() if number > likely]
-    has_notes = any(read_note(text).text_check for row in top.values() for text in row)
+    has_notes = any(has_mark(text) for row in top.values() for text in row)
     was_filled = has_notes and not STATUSES.isdisjoint(top[likely])
     is_alone = letter is not None and not below
     return 0 if was_filled or is_alone or looks_like_data(top[likely], below) else likely

@@ -8,7 +8,7 @@ from wrangler.errors import UsageError
 from wrangler.sheets.cells import column_of, letter_of
 from wrangler.sheets.grid import TOP_ROWS, Layout
 from wrangler.sheets.headers import find_column, name_key, unknown_column
-from wrangler.sheets.notes import FLAGS, STATUSES, read_note
+from wrangler.sheets.notes import FLAGS, STATUSES, has_mark, read_note
 
 if TYPE_CHECKING:
     from wrangler.sheets.table import Table
@@ -51,6 +51,11 @@ def lay_out(table: "Table", sources: Sequence[int], target_name: str) -> tuple[L
     return Layout(table.header_row, sources[0], target, status, confidence, note, new), name
 
 
+def find_flags(table: "Table", target: int) -> Sequence[int | None]:
+    """Where an earlier run put the flags of a column."""
+    return _find_flags(table, column_name(table, target), target)[1]
+
+
 def _find(table: "Table", name: str, width: int) -> int | None:
     """A letter counts only within `width`, so that ID or ISO can name a new column."""
     if (column := find_column(table.headers, name)) is not None:
@@ -79,7 +84,7 @@ def _are_flags(table: "Table", places: Sequence[int | None]) -> bool:
         [] if place is None else list(filter(None, table.grid.read([place], rows)[0].texts))
         for place in places
     )
-    if any(read_note(note).text_check for note in notes):
+    if any(map(has_mark, notes)):
         return True
     if not statuses:
         return not confidences and not notes
@@ -95,9 +100,9 @@ def _unnamed_flags(table: "Table", target: int | None) -> list[int] | None:
     for column in (at for at, text in enumerate(first) if text in STATUSES and at > target):
         answers, notes = table.grid.read([target, column + 2], rows)
         marks = [(read_note(note), text) for note, text in zip(notes.texts, answers.texts, strict=True)]
-        filled = [(note, text) for note, text in marks if note.text_check and not note.vouches_for("")]
+        filled = [(note, text) for note, text in marks if note.answer]
         matching = sum(note.vouches_for(table.grid.unescape(text)) for note, text in filled)
-        nothing_filled = not filled and not table.header_row and any(note.text_check for note, _ in marks)
+        nothing_filled = not filled and not table.header_row and any(map(has_mark, notes.texts))
         if nothing_filled or (matching > len(filled) / 2 and not _has_owner(table, column)):
             return [column, column + 1, column + 2]
     return None

@@ -1,61 +1,140 @@
-"""The note cell, whose check value tells Wrangler's answers from the user's on a later run.
+"""The note cell, whose mark tells Wrangler's answers and words from the user's on a later run.
 
-A note reads `Wrangler's words [w1:check] the user's words`. docs/files.md gives the format.
+A note reads `Wrangler's words [w2:checks] the user's words`. docs/again.md gives the format.
 """
 
 import re
 import zlib
+from binascii import b2a_base64
+from functools import lru_cache
 from typing import NamedTuple, get_args
 
 from wrangler.sheets.cells import composed
+from wrangler.sheets.first_notes import FIRST_WORDS
 from wrangler.sheets.grid import Number, Value
-from wrangler.task import Status
+from wrangler.task import Input, Status
 
 FLAGS = ("status", "confidence", "note")
 """The endings of the headers of the columns that Wrangler adds."""
 
 STATUSES = frozenset(get_args(Status))
 
-_MARK = re.compile(r"\[w1:([0-9a-f]{8})(?:\.([0-9a-f]{8}))?\] ?")
+_MARK = re.compile(
+    r"\[w(?:1:([0-9a-f]{8})(?:\.([0-9a-f]{8}))?|2:([A-Za-z0-9+/]{4}(?:(?:[A-Za-z0-9+/]{4}){2,4})?))\] ?"
+)
 _LONGEST_REASON = 1_000
 
 
 class Note(NamedTuple):
-    text_check: str | None
-    number_check: str | None
-    remark: str
+    """The fields from `answer` on are check values, and empty where the mark has none."""
+
+    remark: str = ""
     """What the user added."""
+    words: str = ""
+    """What Wrangler wrote."""
+    is_marked: bool = False
+    answer: str = ""
+    input: str = ""
+    terms: str = ""
+    number: str = ""
+    example: str = ""
+    """In place of `answer`, where the cell held the user's example."""
 
     def vouches_for(self, text: str, number: Number | None = None) -> bool:
         """True if this is the answer that the note was written with."""
-        if number and self.number_check:
-            return self.number_check == _check_number(number)
-        return self.text_check == _check(text)
+        if number and self.number:
+            return self.number == _check_number(number)
+        return self.answer == check(text) and not (number and _hides_digits(text, number))
+
+
+def has_mark(text: str) -> bool:
+    return bool(_MARK.search(text))
 
 
 def read_note(text: str) -> Note:
     mark = _MARK.search(text)
-    return Note(mark[1], mark[2], text[mark.end() :]) if mark else Note(None, None, text)
+    if not mark:
+        return Note(text)
+    words, before = _split(text[: mark.start()].strip(), mark[3] and mark[3][:4])
+    after = text[mark.end() :]
+    remark = f"{before} {after}" if before and after else before or after
+    if not (checks := mark[3]):
+        answer, number = (_spell(crc) if (crc := int(each or "0", 16)) else "" for each in mark.group(1, 2))
+        return Note(remark, words, True, answer, number=number)
+    if len(checks) == 12:
+        return Note(remark, words, True, input=checks[8:], example=checks[4:8])
+    return Note(remark, words, True, checks[4:8], checks[8:12], checks[12:16], checks[16:])
 
 
-def write_note(reason: str, answer: str, stored: Value | None, remark: str) -> str:
-    """`answer` is what Wrangler filled in: empty where the cell is empty or the user's."""
-    if not (reason or answer):
+def write_note(reason: str, checks: str, remark: str) -> str:
+    """`checks` is empty where the row has neither an answer nor an example."""
+    if not (reason or checks):
         return remark
-    check = _check(answer)
-    if answer and isinstance(stored, Number):
-        # The number outlives a change of its format, and the text outlives an export to CSV.
-        check += "." + _check_number(stored)
-    if reason:
-        # A mark quoted from a cell must not pass for this row's own.
-        reason = reason[:_LONGEST_REASON].replace("[w1:", "[w1 :") + " "
-    return f"{reason}[w1:{check}] {remark}" if remark else f"{reason}[w1:{check}]"
+    note = f"{_opening(reason)}{checks}]"
+    return f"{note} {remark}" if remark else note
 
 
-def _check(text: str) -> str:
-    text = composed(text).replace("\r\n", "\n").replace("\r", "\n")
-    return f"{zlib.crc32(text.encode(errors='replace')):08x}"
+def answer_checks(answer: str, stored: Value, cells: Input, terms: str) -> str:
+    # The number outlives a change of its format, and the text outlives an export to CSV.
+    number = _check_number(stored) if isinstance(stored, Number) else ""
+    return check(answer) + check_input(cells) + check_terms(terms) + number
+
+
+def example_checks(example: str, cells: Input) -> str:
+    return check(example) + check_input(cells)
+
+
+def check(text: str) -> str:
+    if "\r" in text or not text.isascii():
+        text = composed(text).replace("\r\n", "\n").replace("\r", "\n")
+    return _spell(zlib.crc32(text.encode(errors="replace")))
+
+
+def check_input(cells: Input) -> str:
+    return check("\x1f".join(cells))
+
+
+check_terms = lru_cache(maxsize=16)(check)
+
+
+def _spell(crc: int) -> str:
+    return b2a_base64(crc.to_bytes(4)[1:], newline=False).decode()
 
 
 def _check_number(number: Number) -> str:
-    return _check(f"{number.value:.15g}")
+    return check(f"{number.value:.15g}")
+
+
+def _check_words(words: str) -> str:
+    # A text table spells out in this way what its encoding lacks.
+    return check(words.encode("ascii", "backslashreplace").decode())
+
+
+def _hides_digits(text: str, number: Number) -> bool:
+    is_plain = re.fullmatch(r"-?[\d,]+(\.\d+)?", text) and re.fullmatch(r"[#0,.]+", number.code)
+    return bool(is_plain) and float(text.replace(",", "") or 0) != number.value
+
+
+# Reasons repeat from row to row.
+@lru_cache(maxsize=1024)
+def _opening(reason: str) -> str:
+    # A mark quoted from a cell must not pass for this row's own.
+    words = re.sub(r"\[w(\d):", r"[w\1 :", reason[:_LONGEST_REASON]).strip()
+    return f"{words} [w2:{_check_words(words)}".lstrip()
+
+
+@lru_cache(maxsize=1024)
+def _split(text: str, wanted: str | None) -> tuple[str, str]:
+    """What stands before a mark, as Wrangler's words and the user's. Words that were edited are theirs."""
+    if wanted is None:
+        found = FIRST_WORDS.search(text)
+        if not found:
+            return "", text
+        return found[0], f"{text[: found.start()].strip()} {text[found.end() :].strip()}".strip()
+    if _check_words(text) == wanted:
+        return text, ""
+    for length in range(min(len(text), _LONGEST_REASON), 0, -1):
+        for words, rest in ((text[-length:], text[:-length]), (text[:length], text[length:])):
+            if _check_words(words) == wanted:
+                return words, rest.strip()
+    return "", text

@@ -3,16 +3,17 @@
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from wrangler.errors import UsageError, WranglerError
 from wrangler.sheets import replacing
-from wrangler.sheets.cells import MAX_CELL_LENGTH
-from wrangler.sheets.column import Column
+from wrangler.sheets.cells import MAX_CELL_LENGTH, composed
+from wrangler.sheets.column import Column, list_rows
 from wrangler.sheets.grid import Entry, Value
-from wrangler.sheets.notes import write_note
+from wrangler.sheets.notes import answer_checks, example_checks, write_note
 from wrangler.sheets.origin import STREAM, Origin
 from wrangler.sheets.table import Table
 from wrangler.sheets.workbook.book import WORKBOOK_SUFFIXES
@@ -26,8 +27,19 @@ class Destination:
     in_place: bool = False
     expected: str | None = None
     """The digest of the file that may be replaced, if there is one."""
-    refused: dict[int, str] = field(default_factory=dict)
-    """By position, why the last write could not put an answer in its cell."""
+
+
+class Written(NamedTuple):
+    messages: list[str]
+    refused: dict[int, str]
+    """By position, why an answer could not be put in its cell."""
+
+
+class Losses(NamedTuple):
+    """How many cells that were ok a write would empty, and how many it would give another answer."""
+
+    emptied: int
+    changed: int
 
 
 def destination(table: Table, output: Path | None, *, in_place: bool, force: bool) -> Destination:
@@ -36,6 +48,7 @@ def destination(table: Table, output: Path | None, *, in_place: bool, force: boo
     if in_place:
         _check_in_place(origin, output)
         replacing.check_writable(origin.path)
+        replacing.check_stays_itself(origin.path)
         return Destination(origin.path, origin, in_place=True, expected=origin.digest)
     path = output or _beside(origin)
     if path == STREAM:
@@ -49,10 +62,27 @@ def destination(table: Table, output: Path | None, *, in_place: bool, force: boo
     return Destination(path, origin, expected=replacing.check_replaceable(path, force))
 
 
-def write(column: Column, outcomes: Sequence[Outcome], destination: Destination) -> list[str]:
-    """Write the input as it was read, plus one outcome for each row. Returns messages for the user."""
-    refused = destination.refused = {}
-    entries = _entries(column, outcomes, refused)
+def losses(column: Column, outcomes: Sequence[Outcome], kept: Collection[int] = ()) -> Losses:
+    """What `write` would do to the ok answers of an earlier run. The user's own new answers do not count."""
+    staying = {*kept, *column.fixed}
+    pairs = [
+        (earlier.value, _answer(outcomes[at]))
+        for at, earlier in column.earlier.items()
+        if earlier.status == "ok" and at not in staying and outcomes[at].status != "example"
+    ]
+    differing = [composed(new) for old, new in pairs if composed(new) != old]
+    return Losses(differing.count(""), len(differing) - differing.count(""))
+
+
+def write(
+    column: Column, outcomes: Sequence[Outcome], destination: Destination, kept: Collection[int] = ()
+) -> Written:
+    """Write the input as it was read, plus one outcome for each row.
+
+    The rows at the positions `kept`, and the vetoed ones, keep their answer and flags.
+    """
+    refused: dict[int, str] = {}
+    entries = _entries(column, outcomes, {*kept, *column.vetoed}, refused)
     path, origin = destination.path, destination.origin
     if path == STREAM:
         messages = _write_stream(column, entries)
@@ -70,13 +100,11 @@ def write(column: Column, outcomes: Sequence[Outcome], destination: Destination)
     if not destination.in_place and replacing.digest_of(origin.path) not in (None, origin.digest):
         messages.append(f"{origin.path.name} was saved during the run. Run again to take in its changes.")
     if refused:
-        rows = ", ".join(str(column.row_numbers[at]) for at in list(refused)[:5]) + (
-            " and more" if len(refused) > 5 else ""
-        )
+        rows = list_rows(column.row_numbers, refused)
         messages.append(
-            f"{len(refused):,} of the answers cannot be written and are marked in the notes (row {rows})."
+            f"{len(refused):,} of the answers cannot be written and are marked in the notes ({rows})."
         )
-    return messages
+    return Written(messages, refused)
 
 
 def _check_in_place(origin: Origin, output: Path | None) -> None:
@@ -138,28 +166,42 @@ def _is_new_example(column: Column, at: int, outcome: Outcome) -> bool:
     return outcome.status == "example" and outcome.value not in (None, column.typed.get(at))
 
 
-def _entries(column: Column, outcomes: Sequence[Outcome], refused: dict[int, str]) -> Iterator[Entry]:
+def _answer(outcome: Outcome) -> str:
+    return (outcome.value or "") if outcome.status in ("ok", "unsure") else ""
+
+
+def _entries(
+    column: Column, outcomes: Sequence[Outcome], kept: set[int], refused: dict[int, str]
+) -> Iterator[Entry]:
     """Adds to `refused` the rows whose answer the file cannot take."""
     for at, (row, outcome) in enumerate(zip(column.row_numbers, outcomes, strict=True)):
         status, reason = outcome.status, outcome.note
+        is_new_example = status == "example" and _is_new_example(column, at, outcome)
+        if at in kept and not is_new_example:
+            if at in column.restored:
+                yield column.restored[at]
+            continue
         # Rounded down, so that a rejected row never seems to have reached the threshold.
         confidence = outcome.confidence and int(outcome.confidence * 100 + 1e-4) / 100
-        is_new_example = status == "example" and _is_new_example(column, at, outcome)
-        stays = at in column.fixed or at in column.typed
-        stored: Value | None = None if stays else ""
-        answer = ""
-        if is_new_example or (outcome.value and status in ("ok", "unsure") and at not in column.typed):
+        example = column.typed.get(at)
+        stored: Value | None = None if at in column.fixed or example is not None else ""
+        checks = ""
+        if is_new_example or (example is None and _answer(outcome)):
             text = outcome.value or BLANK
             fits = at not in column.fixed and len(text) <= MAX_CELL_LENGTH
-            if fits and (spelled := column.spell(text)) is not None:
-                stored, answer = spelled, "" if is_new_example else text
-            else:
+            if not fits or (spelled := column.spell(text)) is None:
                 refused[at] = _obstacle(column, at, text)
-                status = "example" if at in column.typed else "rejected"
+                status = "rejected" if example is None else "example"
                 reason, confidence = f"{refused[at]}; not written: {text}", None
-        yield Entry(
-            row, stored, status, confidence, write_note(reason, answer, stored, column.remarks.get(at, ""))
-        )
+            elif is_new_example:
+                stored, example = spelled, outcome.value
+            else:
+                stored, checks = spelled, answer_checks(text, spelled, column.inputs[at], column.terms)
+        elif example is None and outcome.value == "" and status in ("ok", "unsure"):
+            checks = answer_checks("", "", column.inputs[at], column.terms)
+        if example is not None and status == "example":
+            checks = example_checks(example, column.inputs[at])
+        yield Entry(row, stored, status, confidence, write_note(reason, checks, column.remarks.get(at, "")))
 
 
 def _obstacle(column: Column, at: int, text: str) -> str:

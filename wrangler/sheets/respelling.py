@@ -1,11 +1,11 @@
 """Answers that a spreadsheet program respelled when it saved a CSV file: 00501 as 501, or dates.
 
-Such a cell fails its check though nobody corrected it. It still counts as Wrangler's if one way of
-spelling it back restores the check for most of the cells that it applies to.
+Such a cell fails its check though nobody corrected it. A spreadsheet respells every cell that it can,
+so the change must run through the column. Anything less may be the user's, and stays.
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
 
@@ -24,27 +24,36 @@ _DATE_LAYOUTS = (
     "{d}/{m}/{y}",
 )
 _TIME_LAYOUTS = (" {H:02}:{M:02}", " {H:02}:{M:02}:{S:02}", "T{H:02}:{M:02}:{S:02}")
+_FRAGILE = re.compile(r"(\+|0(?=\d))\d+|0\d[-/.]\d+[-/.]\d+|-?\d+\.\d*0|[Tt]rue|[Ff]alse")
+"""A spelling that would not have survived a spreadsheet."""
+_FEWEST = 5
+"""Different answers that must be respelled alike, if nothing else shows that a spreadsheet saved the file."""
 
 
-def respelled(noted: dict[int, tuple[str, Note]], intact: set[int], confidences: Sequence[str]) -> set[int]:
-    """Which of the `noted` cells that are not `intact` differ only by a spreadsheet's spelling."""
-    changed = [at for at, (_, note) in noted.items() if at not in intact and not note.vouches_for("")]
-    # Wrangler writes 1.00 and 0.90. Where such zeros survive, no spreadsheet has saved the file.
+def respelled(
+    noted: dict[int, tuple[str, Note]], intact: set[int], confidences: Sequence[str]
+) -> dict[int, str]:
+    """The `noted` cells that differ from an answer only by a spreadsheet's spelling, with that answer."""
+    changed = noted.keys() - intact
+    # Wrangler writes 1.00 and 0.90, which a spreadsheet shortens.
     if not changed or any(re.fullmatch(r"\d[.,]\d0", confidences[at]) for at in noted):
-        return set()
-    restored = defaultdict(set)
-    for at in changed:
+        return {}
+    was_saved = any(re.fullmatch(r"\d([.,]\d)?", confidences[at]) for at in noted)
+    if any(_FRAGILE.fullmatch(noted[at][0]) for at in intact):
+        return {}
+    restored: dict[object, dict[int, str]] = defaultdict(dict)
+    for at in sorted(changed):
         text, note = noted[at]
         for way, spelling in _spellings(text):
             if note.vouches_for(spelling):
-                restored[way].add(at)
-    if not restored:
-        return set()
-    tried = Counter(
-        way for text, _ in noted.values() for way in {way for way, other in _spellings(text) if other != text}
+                restored[way][at] = spelling
+    best = max(restored, key=lambda way: len(restored[way]), default=None)
+    if len(set(restored[best].values())) < (2 if was_saved else _FEWEST):
+        return {}
+    tried = sum(
+        any(way == best and other != text for way, other in _spellings(text)) for text, _ in noted.values()
     )
-    best = max(restored, key=lambda way: len(restored[way]))
-    return restored[best] if len(restored[best]) > tried[best] / 2 else set()
+    return restored[best] if len(restored[best]) > tried / 2 else {}
 
 
 def _spellings(text: str) -> Iterator[tuple[object, str]]:

@@ -38,9 +38,9 @@ class Table:
         [cells] = self.grid.read([position], self.rows[:_SAMPLED_ROWS])
         return list(dict.fromkeys(filter(str.strip, cells.texts)))[:limit]
 
-    def column(self, source: Sequence[str], target: str) -> Column:
+    def column(self, source: Sequence[str], target: str, terms: str = "") -> Column:
         """Read a job's inputs and examples. A name is a header, or else a column letter."""
-        return read_column(self, source, target)
+        return read_column(self, source, target, terms)
 
 
 def sheet_names(path: Path) -> list[str]:
