@@ -246,6 +246,16 @@ def test_sorting_only_some_columns_stops_the_job(tmp_path, columns):
         column_of(output)
 
 
+@pytest.mark.parametrize("other", [1, 3, 4])
+def test_two_rows_that_changed_places_without_their_flags_stop_the_job(output, other):
+    def swap(rows):
+        rows[2][:2], rows[other][:2] = rows[other][:2], rows[2][:2]
+
+    edit(output, swap)
+    with pytest.raises(WranglerError, match="no longer match"):
+        column_of(output)
+
+
 def test_traded_labels_and_copied_rows_are_no_sort(tmp_path):
     output = fill(text_file(tmp_path, "Raw\n" + "\n".join("abcdefgh")), lambda text: "xy"[text < "e"])
     set_cells(output, B2="x", B3="x", B4="x", B7="y", B8="y", B9="y")

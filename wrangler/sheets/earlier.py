@@ -114,9 +114,9 @@ class LastRun:
 
     def moved(self) -> list[int]:
         """Rows that would pass for the user's, though they hold what another row's mark was written for."""
-        left = {(note.answer, note.input) for note in map(self._note, self._other_input)}
+        left = {(note.answer or note.example, note.input) for note in map(self._note, self._other_input)}
         unclaimed = [at for at in self.own if self.status(at) != "example"]
-        whole = [at for at in unclaimed if (check(self.own[at]), check_input(self._inputs[at])) in left]
+        whole = [at for at in unclaimed if left and self._checks(at) in left]
         inputs_left = {each for _, each in left}
         paired_anew = [
             at
@@ -161,6 +161,9 @@ class LastRun:
 
     def _is_old_example(self, at: int) -> bool:
         return at in self._texts and self._note(at).example == check(typed_answer(self._texts[at]))
+
+    def _checks(self, at: int) -> tuple[str, str]:
+        return check(typed_answer(self._texts[at])), check_input(self._inputs[at])
 
     def _note(self, at: int) -> Note:
         return self._notes.get(at, _NO_NOTE)
