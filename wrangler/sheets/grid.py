@@ -1,7 +1,9 @@
 """What every file format offers. Rows count from 1, as on screen, and columns from 0."""
 
-from collections.abc import Callable, Iterable, Sequence
+import heapq
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby, repeat
 from typing import IO, NamedTuple, Protocol
 
 from wrangler.task import Status
@@ -36,6 +38,8 @@ class Cells:
     """What the cell holds in place of a value, such as "the error #N/A"."""
     locked: dict[int, str] = field(default_factory=dict)
     """Why the cell may not be written, such as "holds a formula"."""
+    stored: dict[int, str] = field(default_factory=dict)
+    """Only where the format hides part of a number or time: the text with all that is stored."""
 
 
 class Layout(NamedTuple):
@@ -45,19 +49,20 @@ class Layout(NamedTuple):
     """0 if the table has no header."""
     source: int
     target: int
-    status: int
-    confidence: int
-    note: int
+    status: int | None
+    confidence: int | None
+    note: int | None
+    """A flag that is None is not written."""
     new: dict[int, str]
     """The headers of the columns to add."""
 
     @property
-    def flags(self) -> tuple[int, int, int]:
-        return self.status, self.confidence, self.note
+    def flags(self) -> tuple[int, ...]:
+        return tuple(flag for flag in (self.status, self.confidence, self.note) if flag is not None)
 
     @property
     def last(self) -> int:
-        return max(self.target, *self.flags)
+        return max((self.target, *self.flags))
 
 
 class Entry(NamedTuple):
@@ -70,15 +75,30 @@ class Entry(NamedTuple):
     note: str
 
 
+Filling = tuple[Layout, Iterable[Entry]]
+"""One target's columns, and its entries in the order of their rows."""
+
+
+def new_headers(layouts: Iterable[Layout]) -> dict[int, str]:
+    return {column: name for layout in layouts for column, name in layout.new.items()}
+
+
+def by_row(fillings: Sequence[Filling]) -> Iterator[tuple[int, Iterator[tuple[Layout, Entry]]]]:
+    """Each row that has entries, in order, with those of every target."""
+
+    def row(pair: tuple[Layout, Entry]) -> int:
+        return pair[1].row
+
+    return groupby(heapq.merge(*(zip(repeat(layout), entries) for layout, entries in fillings), key=row), row)
+
+
 class Grid(Protocol):
     """One sheet, as it was when the file was opened."""
 
     top: Top
     messages: list[str]
-
-    @property
-    def declared_headers(self) -> dict[int, set[int]]:
-        """The header rows that the file itself marks, each with its columns."""
+    declared_headers: dict[int, set[int]]
+    """The header rows that the file itself marks, each with its columns."""
 
     def rows_below(self, header_row: int) -> Sequence[int]:
         """The data rows, in order."""
@@ -98,5 +118,14 @@ class Grid(Protocol):
     def speller(self, cells: Cells, examples: Sequence[int]) -> Speller:
         """Store answers in the way that the cells at the positions `examples` are stored."""
 
+    def choices(self, column: int, rows: Sequence[int]) -> list[str] | None:
+        """The entries of the drop-down list on most of these cells, if there is one that can be worked out."""
+
+    def save_all(self, fillings: Sequence[Filling], file: IO[bytes]) -> list[str]:
+        """Write the whole file with these changes, and return messages for the user.
+
+        The layouts share their header row, and no column.
+        """
+
     def save(self, layout: Layout, entries: Iterable[Entry], file: IO[bytes]) -> list[str]:
-        """Write the whole file with these changes, and return messages for the user."""
+        return self.save_all([(layout, entries)], file)

@@ -4,13 +4,13 @@ import codecs
 import re
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import IO
 
 from wrangler.errors import WranglerError
-from wrangler.sheets.grid import Cells, Entry, Layout, Speller
+from wrangler.sheets.grid import Cells, Filling, Grid, Speller, by_row, new_headers
 from wrangler.sheets.origin import label
 from wrangler.sheets.text import formulas
 from wrangler.sheets.text.dialect import UnclosedQuote, detect, top_rows
@@ -21,9 +21,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(\r\n|\r|\n)', re.IGNORECASE)
 
 
-class TextTable:
-    unescape = staticmethod(formulas.unescape)
-
+class TextTable(Grid):
     def __init__(self, data: bytes, path: Path, encoding: str | None, wanted: Sequence[str]) -> None:
         text, self._codec, self._preamble = decode(data, label(path), encoding)
         self.declared_headers: dict[int, set[int]] = {}
@@ -83,6 +81,12 @@ class TextTable:
                 texts.append(values[column] if column < len(values) else "")
         return [Cells(found.get(column) or [""] * len(rows)) for column in columns]
 
+    def choices(self, column: int, rows: Sequence[int]) -> None:
+        return None
+
+    def unescape(self, text: str) -> str:
+        return formulas.unescape(text)
+
     def speller(self, cells: Cells, examples: Sequence[int]) -> Speller:
         keep_signed_digits = any(formulas.is_signed_digits(cells.texts[at]) for at in examples)
 
@@ -93,20 +97,20 @@ class TextTable:
 
         return spell
 
-    def save(self, layout: Layout, entries: Iterable[Entry], file: IO[bytes]) -> list[str]:
+    def save_all(self, fillings: Sequence[Filling], file: IO[bytes]) -> list[str]:
         # Only a note can hold a character that the encoding lacks. It is spelled out, as \u0142.
         encoder = codecs.getincrementalencoder(self._codec)("backslashreplace")
-        records = self._spliced(layout, entries)
+        records = self._spliced(fillings)
         file.write(encoder.encode(self._preamble))
         while batch := "".join(islice(records, 10_000)):
             file.write(encoder.encode(batch))
         file.write(encoder.encode("", final=True))
         return []
 
-    def _spliced(self, layout: Layout, entries: Iterable[Entry]) -> Iterator[str]:
+    def _spliced(self, fillings: Sequence[Filling]) -> Iterator[str]:
         done = 0
-        width = layout.last + 1
-        for row, changes in self._changes(layout, entries):
+        width = max(layout.last for layout, _ in fillings) + 1
+        for row, changes in self._changes(fillings):
             yield from self._records[done : row - 1]
             record, done = self._records[row - 1], row
             body = record.rstrip("\r\n")
@@ -118,15 +122,20 @@ class TextTable:
             yield self._dialect.separator.join(fields) + record[len(body) :]
         yield from self._records[done:]
 
-    def _changes(self, layout: Layout, entries: Iterable[Entry]) -> Iterator[tuple[int, dict[int, str]]]:
-        if layout.header_row:
-            yield layout.header_row, {column: formulas.escape(name) for column, name in layout.new.items()}
-        for row, value, status, confidence, note in entries:
-            changes = {
-                layout.status: status,
-                layout.confidence: "" if confidence is None else f"{confidence:.2f}",
-                layout.note: formulas.escape(note),
-            }
-            if isinstance(value, str):
-                changes[layout.target] = value
-            yield row, changes
+    def _changes(self, fillings: Sequence[Filling]) -> Iterator[tuple[int, dict[int, str]]]:
+        layouts = [layout for layout, _ in fillings]
+        if layouts[0].header_row and (headers := new_headers(layouts)):
+            yield layouts[0].header_row, {column: formulas.escape(name) for column, name in headers.items()}
+        for row, entries in by_row(fillings):
+            changes: dict[int, str] = {}
+            for layout, (_, value, status, confidence, note) in entries:
+                if isinstance(value, str):
+                    changes[layout.target] = value
+                if layout.status is not None:
+                    changes[layout.status] = status
+                if layout.confidence is not None:
+                    changes[layout.confidence] = "" if confidence is None else f"{confidence:.2f}"
+                if layout.note is not None:
+                    changes[layout.note] = formulas.escape(note)
+            if changes:
+                yield row, changes

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from wrangler.sheets.cells import letter_of
-from wrangler.sheets.grid import Cells, Layout
+from wrangler.sheets.grid import Cells, Layout, new_headers
 from wrangler.sheets.headers import name_key
 from wrangler.sheets.workbook.area import Area
 from wrangler.sheets.workbook.book import Book
@@ -17,7 +17,7 @@ _AFTER_CALCULATION = {
 }  # fmt: skip
 
 
-class _Table(NamedTuple):
+class NamedTable(NamedTuple):
     part: str
     root: Node
     area: Area
@@ -36,7 +36,7 @@ class Outline:
         self.tables = []
         for part in book.package.linked(book.parts[name], "table"):
             table = book.package.document(part).root
-            self.tables.append(_Table(part, table, Area.parse(table.get("ref"))))
+            self.tables.append(NamedTable(part, table, Area.parse(table.get("ref"))))
         filters = [Area.parse(node.get("ref")) for node in root.all("autoFilter") if node.get("ref")]
         self.headed_areas = [table.area for table in self.tables if table.has_header] + filters
         self._column_styles = [(_span(node), int(node.get("style") or 0)) for node in root.all("cols", "col")]
@@ -62,13 +62,14 @@ class Outline:
 class Growth:
     """One save's changes to the outline. `parts` has the other parts that they touch."""
 
-    def __init__(self, outline: Outline, layout: Layout) -> None:
-        self._outline, self._layout = outline, layout
+    def __init__(self, outline: Outline, layouts: Sequence[Layout]) -> None:
+        self._outline, self._layouts = outline, layouts
+        self._new = new_headers(layouts)
         self._book = outline.book
         self.sheet = Document(outline.xml)
         self._workbook = self._book.package.document(self._book.part)
         self._documents = {self._book.part: self._workbook}
-        self._right = layout.last
+        self._right = max(layout.last for layout in layouts)
         self.messages: list[str] = []
 
     @property
@@ -126,7 +127,7 @@ class Growth:
             if not (table.has_header and self._is_ours(table.area)):
                 continue
             columns = range(table.area.right + 1, self._right + 1)
-            names = [self._layout.new.get(column) or _plain_text(headers, column) for column in columns]
+            names = [self._new.get(column) or _plain_text(headers, column) for column in columns]
             listed = list(table.root.all("tableColumns", "tableColumn"))
             keys = [name_key(name) for name in (*names, *(node.get("name") for node in listed))]
             merges = any(area.overlaps(self._added(table.area)) for area in self._outline.merged)
@@ -157,11 +158,9 @@ class Growth:
             self._workbook.replace(place, place, f'<{root.prefix}calcPr fullCalcOnLoad="1"/>'.encode())
 
     def _is_ours(self, area: Area) -> bool:
-        layout = self._layout
-        return (
-            bool(layout.new)
-            and area.top == layout.header_row
-            and area.left <= layout.source <= area.right < self._right
+        return bool(self._new) and any(
+            area.top == layout.header_row and area.left <= layout.source <= area.right < self._right
+            for layout in self._layouts
         )
 
     def _added(self, area: Area) -> Area:

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 from wrangler.errors import WranglerError
 from wrangler.sheets.cells import MAX_COLUMNS
 from wrangler.sheets.formats import TRUTH, number_format, serial_of
-from wrangler.sheets.grid import TOP_ROWS, Cells, Entry, Layout, Number, Speller, Top, Value
+from wrangler.sheets.grid import TOP_ROWS, Cells, Filling, Grid, Number, Speller, Top, Value
 from wrangler.sheets.workbook.area import Area
 from wrangler.sheets.workbook.book import Book
 from wrangler.sheets.workbook.index import Index
@@ -26,7 +26,7 @@ _LONGEST_GAP = 10
 _BATCH = 2_000
 
 
-class Sheet:
+class Sheet(Grid):
     def __init__(self, book: Book, name: str, top_only: bool = False) -> None:
         """With `top_only`, a long sheet is not read to its end, and only `top` may be used."""
         self._book = book
@@ -38,13 +38,9 @@ class Sheet:
             self._outline = Outline(book, name, b"<worksheet/>" if top_only else around)
             self.top = self._read_top()
         self._used_columns = cache(self._find_used_columns)
-
-    @property
-    def declared_headers(self) -> dict[int, set[int]]:
-        headers: dict[int, set[int]] = {}
+        self.declared_headers = {}
         for area in self._outline.headed_areas:
-            headers.setdefault(area.top, set()).update(area.columns)
-        return headers
+            self.declared_headers.setdefault(area.top, set()).update(area.columns)
 
     def rows_below(self, header_row: int) -> Sequence[int]:
         rows: list[int] = []
@@ -97,11 +93,14 @@ class Sheet:
 
         return spell
 
-    def save(self, layout: Layout, entries: Iterable[Entry], file: IO[bytes]) -> list[str]:
+    def choices(self, column: int, rows: Sequence[int]) -> list[str] | None:
+        return None
+
+    def save_all(self, fillings: Sequence[Filling], file: IO[bytes]) -> list[str]:
+        header_row = fillings[0][0].header_row
         with reading(self._book.package.name):
-            headers = self.read(range(self.width(layout.header_row)), [layout.header_row])
-            splicer = Splicer(self._book, self._index, self._outline, layout)
-            return splicer.save(list(entries), headers, file)
+            headers = self.read(range(self.width(header_row)), [header_row])
+            return Splicer(self._book, self._index, self._outline, fillings).save(headers, file)
 
     @cached_property
     def _filled_rows(self) -> list[int]:

@@ -11,7 +11,7 @@ from typing import IO
 
 from wrangler.sheets.cells import cell_text, letter_of
 from wrangler.sheets.formats import TRUTH
-from wrangler.sheets.grid import Cells, Entry, Layout, Number, Value
+from wrangler.sheets.grid import Cells, Filling, Number, Value, by_row, new_headers
 from wrangler.sheets.workbook.area import Area
 from wrangler.sheets.workbook.book import Book
 from wrangler.sheets.workbook.index import Index
@@ -30,54 +30,55 @@ Change = tuple[int, Value | None, bool]
 class Splicer:
     """One save. Text is written inline, so the shared strings stay untouched."""
 
-    def __init__(self, book: Book, index: Index, outline: Outline, layout: Layout) -> None:
-        self._book, self._index, self._outline, self._layout = book, index, outline, layout
+    def __init__(self, book: Book, index: Index, outline: Outline, fillings: Sequence[Filling]) -> None:
+        self._book, self._index, self._outline = book, index, outline
+        self._fillings = [(layout, list(entries)) for layout, entries in fillings]
+        self._layouts = [layout for layout, _ in fillings]
+        self._header_row = self._layouts[0].header_row
         self._restyling = Restyling(book.styles)
-        columns = (layout.target, *layout.flags)
+        columns = [column for layout in self._layouts for column in (layout.target, *layout.flags)]
         self._column_styles = {column: outline.column_style(column) for column in columns}
         self._openings = {column: f'<{index.prefix}c r="{letter_of(column)}'.encode() for column in columns}
         self._formula_tag = f"<{index.prefix}f".encode()
         # Statuses, confidences and reasons repeat from row to row.
         self._content = lru_cache(maxsize=1024)(self._spell_content)
 
-    def save(self, entries: Sequence[Entry], headers: Sequence[Cells], file: IO[bytes]) -> list[str]:
-        book, index, layout = self._book, self._index, self._layout
-        growth = Growth(self._outline, layout)
+    def save(self, headers: Sequence[Cells], file: IO[bytes]) -> list[str]:
+        book, index = self._book, self._index
+        growth = Growth(self._outline, self._layouts)
         columns = index.cell_columns
         growth.extend_dimension(Area(index.row_numbers[0], min(columns), index.row_numbers[-1], max(columns)))
-        growth.set_widths(self._widths(entries))
+        growth.set_widths(self._widths())
         growth.extend_filter()
         growth.extend_tables(headers)
-        if layout.target not in layout.new and (
-            index.has_formulas or book.package.linked(book.part, "calcChain")
-        ):
+        if index.has_formulas or book.package.linked(book.part, "calcChain"):
             growth.recalculate_on_load()
 
         around = growth.sheet.edited()
         cut = next(Document(around).root.all("sheetData")).inner_end
         with tempfile.TemporaryFile() as sheet:
-            sheet.writelines(chain([around[:cut]], self._rows(entries), [around[cut:]]))
+            sheet.writelines(chain([around[:cut]], self._rows(), [around[cut:]]))
             small = {part: io.BytesIO(xml) for part, xml in (growth.parts | self._restyling.parts()).items()}
             book.package.save({book.parts[self._outline.name]: sheet, **small}, file)
         return growth.messages
 
-    def _widths(self, entries: Sequence[Entry]) -> dict[int, float]:
-        layout, sample = self._layout, entries[:1000]
-        longest = {
-            layout.target: max((_shown_length(entry.value) for entry in sample), default=0),
-            layout.note: max((len(entry.note) for entry in sample), default=0),
-        }
+    def _widths(self) -> dict[int, float]:
+        longest: dict[int | None, int] = {}
+        for layout, entries in self._fillings:
+            sample = entries[:1000]
+            longest[layout.target] = max((_shown_length(entry.value) for entry in sample), default=0)
+            longest[layout.note] = max((len(entry.note) for entry in sample), default=0)
         # The header needs room for a filter button.
         return {
             column: min(max(len(name) + 4, longest.get(column, 0) + 2, 10), _WIDEST)
-            for column, name in layout.new.items()
+            for column, name in new_headers(self._layouts).items()
         }
 
-    def _rows(self, entries: Sequence[Entry]) -> Iterator[bytes]:
+    def _rows(self) -> Iterator[bytes]:
         index = self._index
         done = index.data_start
         pieces: list[bytes] = []
-        for start, end, new in self._edits(entries):
+        for start, end, new in self._edits():
             while start - done > _CHUNK or len(pieces) > 5_000:
                 yield b"".join(pieces)
                 step = min(start, done + _CHUNK)
@@ -90,29 +91,32 @@ class Splicer:
         for start in range(done, index.data_end, _CHUNK):
             yield index.source(start, min(start + _CHUNK, index.data_end))
 
-    def _edits(self, entries: Sequence[Entry]) -> Iterator[Edit]:
+    def _edits(self) -> Iterator[Edit]:
         """Spans of the old XML with what replaces them, in order."""
-        layout = self._layout
-        if layout.header_row:
+        if self._header_row:
             yield from self._header_edits()
-        for number, value, status, confidence, note in entries:
-            rejected = status == "rejected"
-            changes: list[Change] = [
-                (layout.target, value, rejected),
-                (layout.status, status, rejected),
-                (layout.confidence, _two_places(confidence), False),
-                (layout.note, note, False),
-            ]
+        for number, entries in by_row(self._fillings):
+            changes: list[Change] = []
+            for layout, (_, value, status, confidence, note) in entries:
+                # A file without flags is for handing on, so it has no highlights either.
+                rejected = status == "rejected" and layout.status is not None
+                changes.append((layout.target, value, rejected))
+                if layout.status is not None:
+                    changes.append((layout.status, status, rejected))
+                if layout.confidence is not None:
+                    changes.append((layout.confidence, _two_places(confidence), False))
+                if layout.note is not None:
+                    changes.append((layout.note, note, False))
             changes.sort()
             yield from self._row_edits(number, changes, self._index.row_styles.get(number))
 
     def _header_edits(self) -> list[Edit]:
-        index, layout = self._index, self._layout
-        row = index.find_row(layout.header_row)
-        model = layout.source if layout.target in layout.new else layout.target
+        index, first = self._index, self._layouts[0]
+        row = index.find_row(self._header_row)
+        model = first.source if first.target in first.new else first.target
         style = None if row is None else _style_of(index.source(*index.locate(row, model)))
-        changes = [(column, name, False) for column, name in sorted(layout.new.items())]
-        return self._row_edits(layout.header_row, changes, style)
+        changes = [(column, name, False) for column, name in sorted(new_headers(self._layouts).items())]
+        return self._row_edits(self._header_row, changes, style)
 
     def _row_edits(self, number: int, changes: Sequence[Change], style: int | None) -> list[Edit]:
         """`style` is for cells that do not exist yet. Without it they take their column's."""
@@ -130,7 +134,7 @@ class Splicer:
                 if value is None or self._formula_tag in old:
                     edits.append((start, end, self._without_highlight(old)))
                     continue
-                if number != self._layout.header_row:
+                if number != self._header_row:
                     own = _style_of(old)
             elif not (value or highlight):
                 continue
@@ -141,7 +145,7 @@ class Splicer:
                 appended += cell
         if has_cells:
             return [*edits, (index.row_ends[row], index.row_ends[row], appended)]
-        return [self._fill_empty_row(row, number, appended)]
+        return [self._fill_empty_row(row, number, appended)] if appended else []
 
     def _fill_empty_row(self, row: int, number: int, cells: bytes) -> Edit:
         index, p = self._index, self._index.prefix
