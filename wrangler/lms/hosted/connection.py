@@ -49,7 +49,8 @@ class Connection:
             headers = {"x-api-key": self._key, "anthropic-version": _ANTHROPIC_VERSION}
         if "Authorization" not in key_headers:
             headers["Authorization"] = openai.omit
-        return self._portal.call(self._list_models, headers)
+        listed: list[str] | Fault = self._portal.call(self._list_models, headers)
+        return listed
 
     async def _complete(self, body: dict[str, Any]) -> Reply | Fault:
         call = self.client.post("/chat/completions", body=body, cast_to=httpx2.Response)
