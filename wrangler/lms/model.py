@@ -5,6 +5,7 @@ from collections.abc import Generator, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from wrangler.lms.budget import Budget
+from wrangler.lms.choices import Choices
 from wrangler.task import Example, Input
 
 
@@ -13,6 +14,22 @@ class Prompt(NamedTuple):
 
     examples: tuple[Example, ...]
     instruction: str | None = None
+    headers: tuple[str, ...] = ()
+    """Those of the input columns and then that of the column to fill, or none."""
+    choices: Choices = Choices()
+    """The only answers allowed, apart from a blank that an example shows."""
+    chat: bool = False
+    """Whether a local model is asked through its chat template, for want of examples to continue."""
+
+    @property
+    def shows_blank(self) -> bool:
+        return any(not example.output for example in self.examples)
+
+    @property
+    def key(self) -> list[object]:
+        """Plain data to hash. Stored answers depend on it, so a field counts only where it is used."""
+        more = {"headers": self.headers, "choices": self.choices and self.choices.digest, "chat": self.chat}
+        return [self.examples, self.instruction, *(item for item in more.items() if item[1])]
 
 
 class Question(NamedTuple):

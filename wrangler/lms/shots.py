@@ -1,64 +1,110 @@
-"""Which examples a model is shown."""
+"""What a model is asked. It depends on the task's examples, words and list, and on no other row."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
+from itertools import chain, islice, zip_longest
+from statistics import fmean
 
-from rapidfuzz import process
-from rapidfuzz.distance import Indel
-
+from wrangler.lms.choices import Choices
 from wrangler.lms.model import Prompt, Question
-from wrangler.shapes import shape
-from wrangler.task import Example, Input
+from wrangler.shapes import shape, text_shape
+from wrangler.task import BLANK, Example, Input, Task
 
-_COUNTS = (0, 1, 2, 3, 5, 10)
-_TRIAL_EXAMPLES = 4
+_COUNTS = (20, 10, 5, 3, 2, 1)
+_FEW = 10
+"""So many examples are shown however long they are, and are tried one by one."""
+_SHORT_ROW = 120
+_MOST_TRIED = 40
+_LONGEST_HEADER = 80
+_MEANINGLESS = re.compile(
+    r"[\W_]*(?:input|output|in|out|source|target|result|column|col|field|unnamed|[a-z]?)[\W\d_]*",
+    re.IGNORECASE,
+)
 
 
-def counts(examples: int, instructed: bool) -> list[int]:
-    """The shot counts worth weighing, the most first."""
-    most = min(examples, max(_COUNTS))
-    return [most] + [count for count in reversed(_COUNTS) if count < most and (count or instructed)]
+def counts(task: Task) -> list[int]:
+    """The shot counts worth weighing, the most first; none if a model would have nothing to go by."""
+    sizes = [sum(map(len, cells)) + len(output) for cells, output in task.examples]
+    most = min(len(sizes), _COUNTS[0] if sizes and fmean(sizes) <= _SHORT_ROW else _FEW)
+    fewer = [count for count in _COUNTS if count < most]
+    return [most] * bool(most) + fewer + [0] * bool(task.instruction or task.choices)
 
 
-def choose(
-    examples: Sequence[Example], inputs: Sequence[Input], shots: int
-) -> dict[tuple[Example, ...], list[int]]:
-    """Map each choice of examples to the positions of the inputs that it is shown to.
+def questions(task: Task, inputs: Sequence[Input], shots: int) -> list[Question]:
+    """A question for each input. They share one prompt, so that it is read or sent as seldom as can be."""
+    prompt = _prompt(task, _covering(task, shots))
+    return [Question(prompt, cells) for cells in inputs]
 
-    An input takes the examples shaped most like its nearest example, not like itself, so that a column
-    needs few prompts and many rows share each.
+
+def trial(task: Task) -> list[tuple[Question, str]]:
+    """Typed rows, in the task's order, each under a prompt that does not hold it and with its answer.
+
+    A few are each asked from those before, so a local model reads them only once. More are asked in two
+    halves, each under the prompt that the task would have without it, which a hosted model takes in packs.
     """
-    if shots == 0 or shots >= len(examples):
-        return {tuple(examples[:shots]): list(range(len(inputs)))}
-    shapes = [shape(example.input) for example in examples]
-    distinct = list(dict.fromkeys(shapes))
-
-    @cache
-    def around(anchor: str) -> tuple[Example, ...]:
-        # Of equals, the later: a correction says more than the first examples did.
-        order = sorted(range(len(shapes)), key=lambda n: (Indel.normalized_distance(anchor, shapes[n]), -n))
-        return tuple(examples[n] for n in sorted(order[:shots]))
-
-    nearest = cache(
-        lambda own: process.extract(own, distinct, scorer=Indel.normalized_similarity, limit=1)[0][0]
-    )
-    by_anchor = defaultdict(list)
-    for position, cells in enumerate(inputs):
-        by_anchor[nearest(shape(cells))].append(position)
-    chosen: defaultdict[tuple[Example, ...], list[int]] = defaultdict(list)
-    for anchor, positions in by_anchor.items():
-        chosen[around(anchor)] += positions
-    return dict(chosen)
+    examples = task.examples
+    if len(examples) <= _FEW:
+        first = 0 if len(examples) == 1 and 0 in counts(task) else 1
+        asked = [(_prompt(task, examples[:n]), examples[n]) for n in range(first, len(examples))]
+    else:
+        asked, end, shots = [], min(len(examples), _MOST_TRIED), counts(task)[0]
+        for start, stop in ((0, end // 2), (end // 2, end)):
+            rest = task._replace(examples=examples[:start] + examples[stop:])
+            prompt = _prompt(task, _covering(rest, shots))
+            asked += [(prompt, example) for example in examples[start:stop]]
+    return [(Question(prompt, cells, output), output) for prompt, (cells, output) in asked]
 
 
-def trial(examples: Sequence[Example], instruction: str | None) -> list[tuple[Question, str]]:
-    """Ask for the user's last examples, each from those before it, with the answers that are right.
+def on_list(task: Task, text: str) -> str | None:
+    """An answer as the task's list spells it, or None if it is not allowed. With no list, any answer is."""
+    if not task.choices:
+        return text
+    if text.strip() in ("", BLANK):
+        return "" if any(not example.output for example in task.examples) else None
+    return _choices(task).spelling(text)
 
-    Each prompt is the start of the next, so a local model reads the examples only once.
-    """
-    shown = tuple(examples[: max(_COUNTS)])
-    return [
-        (Question(Prompt(shown[:n], instruction), shown[n].input, shown[n].output), shown[n].output)
-        for n in range(max(1, len(shown) - _TRIAL_EXAMPLES), len(shown))
-    ]
+
+def _prompt(task: Task, examples: tuple[Example, ...]) -> Prompt:
+    headers = tuple(header.strip()[:_LONGEST_HEADER] for header in (*task.sources, task.target))
+    telling = task.sources and not all(map(_MEANINGLESS.fullmatch, headers))
+    return Prompt(examples, task.instruction, headers if telling else (), _choices(task), chat=not examples)
+
+
+def _covering(task: Task, shots: int) -> tuple[Example, ...]:
+    """Examples of each label in turn, or of each layout where answers are no labels, the commonest first."""
+    examples = task.examples
+    if shots >= len(examples):
+        return examples
+    labelled = task.choices or 2 * len({output for _, output in examples}) <= len(examples)
+    groups: defaultdict[object, list[int]] = defaultdict(list)
+    for position, (cells, output) in enumerate(examples):
+        groups[output if labelled or not output else (shape(cells), text_shape(output))].append(position)
+    # A blank comes early, since only a prompt that shows one lets a model answer with one.
+    blank = groups.pop("", [])
+    ranked = sorted(groups.values(), key=len, reverse=True)
+    turns = chain.from_iterable(zip_longest(*ranked[:1], blank, *ranked[1:]))
+    return tuple(examples[n] for n in sorted(islice((n for n in turns if n is not None), shots)))
+
+
+class _Same:
+    """A cache key that is not read: hashing a long list for each answer would take longer than the rest."""
+
+    def __init__(self, entries: tuple[str, ...]) -> None:
+        self.entries = entries
+
+    def __hash__(self) -> int:
+        return id(self.entries)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.entries is self.entries
+
+
+@lru_cache(maxsize=8)
+def _indexed(key: _Same) -> Choices:
+    return Choices(key.entries)
+
+
+def _choices(task: Task) -> Choices:
+    return _indexed(_Same(task.choices))

@@ -75,7 +75,7 @@ def clear() -> None:
 def _keys(model: LanguageModel, questions: Sequence[Question]) -> list[bytes]:
     """Hashes, so that the journal holds no input cell."""
     identity = model.identity
-    opening = cache(lambda prompt: json.dumps([identity, prompt]))
+    opening = cache(lambda prompt: json.dumps([identity, prompt.key]))
     return [
         hashlib.sha256((opening(q.prompt) + json.dumps(q.input)).encode()).digest()[:16] for q in questions
     ]

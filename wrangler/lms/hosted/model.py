@@ -163,7 +163,7 @@ class HostedModel:
         inputs, start, pack = batch.inputs, 0, min(batch.pack, self._throttle.pack)
         while start < len(inputs):
             count = batch.sizer.fit(inputs[start : start + pack], self._dialect)
-            yield batch.sizer.request(inputs[start : start + count], self._dialect).expected
+            yield batch.sizer.expected(inputs[start : start + count], self._dialect)
             start += count
 
     def _allowance(self, batches: Sequence[Batch]) -> float:

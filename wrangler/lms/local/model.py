@@ -5,6 +5,7 @@ import time
 from collections.abc import Generator, Sequence
 from functools import cache, cached_property
 from importlib.util import find_spec
+from os.path import commonprefix
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING
@@ -23,6 +24,8 @@ _DEFAULTS = ("hf:HuggingFaceTB/SmolLM2-360M-Instruct", "hf:HuggingFaceTB/SmolLM3
 _USABLE_MEMORY = 0.6
 _GUESSED_PARAMETERS = 3e9
 _SAMPLE = 500
+# Each of these rows is compared with the whole list.
+_SAMPLE_WITH_LIST = 10
 
 
 def installed() -> bool:
@@ -84,10 +87,18 @@ class LocalModel:
 
     def quote(self, prompt: Prompt, inputs: Sequence[Input]) -> Quote:
         count = vocabulary_of(self.location).count
-        sample = inputs[:: len(inputs) // _SAMPLE + 1]
-        per_row = fmean(count(template.row(cells)) for cells in sample) if sample else 0
-        answers = [count(template.answer(example.output)) for example in prompt.examples]
-        read = count(template.opening(prompt)) + per_row * len(inputs)
+        sample = inputs[:: len(inputs) // (_SAMPLE_WITH_LIST if prompt.choices else _SAMPLE) + 1]
+        if prompt.chat:
+            texts = ["".join(template.request(prompt, cells)) for cells in sample]
+            shared = commonprefix(texts) if len(texts) > 1 else ""  # noqa: RUF071
+            own = [text[len(shared) :] for text in texts]
+        else:
+            shared = template.opening(prompt)
+            own = [template.hints(prompt, cells) + template.row(cells) for cells in sample]
+        per_row = fmean(map(count, own)) if own else 0
+        known = [example.output for example in prompt.examples] or prompt.choices[:_SAMPLE]
+        answers = [count(template.answer(text)) for text in known]
+        read = count(shared) + per_row * len(inputs)
         written = (fmean(answers) if answers else per_row) * len(inputs)
         return Quote(round(read), round(written), pace.seconds(self._size, read + written))
 

@@ -15,9 +15,9 @@ import numpy as np
 import torch
 from transformers import AttentionInterface
 
-from wrangler.lms.local.decoding import Row, likeliest
+from wrangler.lms.local.decoding import Logprobs, Row, log_softmax
 
-_ARCHITECTURES = {"llama", "mistral", "qwen2", "qwen3", "smollm3"}
+_ARCHITECTURES = {"granite", "llama", "mistral", "qwen2", "qwen3", "smollm3"}
 _ATTENTION = "wrangler_shared"
 # Every token attends over all slots, so on a processor more rows cost more than they gain.
 _ROWS = {"cpu": 24}
@@ -137,11 +137,10 @@ def decode_shared(network: Any, rows: Iterator[Row], ends: Callable[[int], bool]
             fresh[row] += guess
         predictions = _predict(network, memory, slots, fresh, guesses)
         for row, guess in guesses.items():
-            for guessed, (token, logprob) in zip(
+            for guessed, logprobs in zip(
                 [*guess, None], list(islice(predictions, len(guess) + 1)), strict=True
             ):
-                row.write(token, logprob, ends)
-                if row.done or token != guessed:
+                if row.write(logprobs, ends) != guessed or row.done:
                     break
             sound = len(row.prompt) + len(row.written) - 1
             memory.release(slots[row][sound:])
@@ -168,7 +167,7 @@ def _predict(
     slots: dict[Row, list[int]],
     fresh: dict[Row, list[int]],
     guesses: dict[Row, list[int]],
-) -> Iterator[tuple[int, float]]:
+) -> Iterator[Logprobs]:
     """One pass over the fresh tokens; predicts the token after each row's last and after each guess."""
     width = max(map(max, slots.values())) + 1
     masks, tokens, positions, new_slots = [], [], [], []
@@ -190,6 +189,6 @@ def _predict(
             "logits_to_keep": torch.tensor(wanted),
             "slots": torch.tensor(new_slots),
         }
-    return likeliest(
+    return log_softmax(
         network(**arguments, attention_mask=mask[None, None], memory=memory, use_cache=False).logits[0]
     )
