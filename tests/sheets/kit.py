@@ -75,6 +75,15 @@ def parts(path):
         return {name: book.read(name) for name in book.namelist()}
 
 
+def rewrite(path, change):
+    """Pass each part of a workbook through `change`."""
+    content = parts(path)
+    with zipfile.ZipFile(path, "w") as book:
+        for name, data in content.items():
+            book.writestr(name, change(data))
+    return path
+
+
 def bare_workbook(folder, sheet, strings=None, main=MAIN, links=LINKS, extra=()):
     """The least that makes a workbook, around a sheet's XML as an exporter might write it."""
 

@@ -1,6 +1,8 @@
 import csv
 import io
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -44,18 +46,99 @@ def test_output_keeps_the_encoding(tmp_path, encoding, mark):
     ]
 
 
-@pytest.mark.parametrize("text", ["✅", "€5", "Œuvre ™", "é", "東京都"])
-def test_short_utf8_is_never_taken_for_windows_1252(tmp_path, text):
-    assert inputs_of(text_file(tmp_path, f"Raw,Clean\n{text},{text}\nBob,\n")) == [text, "Bob"]
+@pytest.mark.parametrize("before", [0, 5_000])
+@pytest.mark.parametrize("text", ["✅", "€5", "Œuvre ™", "é", "東京都", "±5 µm", "Muñoz", "£3 – “x”"])
+def test_one_accent_is_read_rightly_in_each_encoding_that_excel_saves(tmp_path, text, before):
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252"):
+        if text.encode(encoding, "replace").decode(encoding) == text:
+            path = text_file(tmp_path, "Raw,Clean\n" + "Bob,\n" * before + f"{text},{text}\n", encoding)
+            assert inputs_of(path)[-1] == text
+
+
+@pytest.mark.parametrize(
+    ("answer", "encoding", "is_marked"), [("5 €", None, True), ("5", None, False), ("5 €", "utf-8", False)]
+)
+def test_ascii_that_gains_other_characters_is_marked_as_utf8(tmp_path, answer, encoding, is_marked):
+    path = text_file(tmp_path, "Raw\n" + "a\n" * 10_001 + "b\n")
+    output = fill(path, {"a": "1", "b": answer}.get, encoding=encoding)
+    assert output.read_bytes().startswith(b"\xef\xbb\xbfRaw," if is_marked else b"Raw,")
+    assert [row[1] for row in csv_rows(output)] == ["Clean", *["1"] * 10_001, answer]
+
+
+def test_the_csv_modules_limit_is_left_alone():
+    code = "from csv import field_size_limit as f; n = f(); import wrangler.sheets; exit(f() != n)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        (r'"Monitor 24\", black"', 'Monitor 24", black'),
+        (r'"Pipe 3\" long"', 'Pipe 3" long'),
+        (r'"Frame 8\""', 'Frame 8"'),
+        (r'"say \"hi\" in C:\temp\\"', 'say "hi" in C:\\temp\\'),
+        ('"two\\"\nlines"', 'two"\nlines'),
+        (r'"C:\temp\"', "C:\\temp\\"),
+        (r'"{""a"": ""x\""y""}"', r'{"a": "x\"y"}'),
+        (r"5\" nail", r"5\" nail"),
+    ],
+)
+@pytest.mark.parametrize("before", [0, 700])
+def test_a_backslash_escapes_a_quote_only_where_the_file_needs_that(tmp_path, field, value, before):
+    path = text_file(tmp_path, "Raw,Sku,Clean\n" + '"a","A-1",\n' * before + f'{field},"B-2"\n"b","C-3",\n')
+    output = fill(path, str)
+    assert field + ',"B-2",' in output.read_text()
+    assert inputs_of(output)[-2:] == inputs_of(output, "Clean", "Next")[-2:] == [value, "b"]
+    assert inputs_of(output, "Sku")[-2:] == ["B-2", "C-3"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('Raw,Id\n"a\\", b",1\n"c\nd",2\n"e\\",3\n"f",4\n', "Line 5 .* backslash"),
+        ('Id,Raw,Sku,Clean\n1,"a\nb",A-1,1\n2,Desk, black,B-2,\n3,c,C-3,\n', "Line 4 .* 5 fields .* has 4"),
+        ("Id,Raw\n1,Ann\n2,Smith, Bo\n", "Line 3"),
+        ("Id,Raw\n1,3\n2,3,50\n", "Line 3"),
+        ("Name,Raw\nAnn,Oslo\nSmith,Bo,Rome\n", "Line 3"),
+        ("Id,Raw\nr1,1,a\nr2,2,b\n", "Line 2"),
+    ],
+)
+def test_values_that_may_have_slipped_stop_the_job_at_their_line(tmp_path, text, message):
+    with pytest.raises(WranglerError, match=message):
+        inputs_of(text_file(tmp_path, text))
+
+
+@pytest.mark.parametrize("text", ["Raw,Clean\na,A,\nb,,\n", "Name,Raw\nx,a\ny,b,,\n"])
+def test_separators_at_the_end_of_rows_are_harmless(tmp_path, text):
+    assert inputs_of(text_file(tmp_path, text)) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("May 1, 2023;7;Nora;open\nJune 7, 2023;8;Owen\nJuly 4, 2023;9\n", "May 1, 2023"),
+        ("1,5\tx\ty\n2,5\tx\n3,5\tx\n", "1,5"),
+        ("1,a;b;c,x\n2,a;b,y\n3,c;d,z\n", "1"),
+        ("1, a; b\n2, c; d; e\n", "1"),
+    ],
+)
+def test_a_ragged_file_is_split_at_the_mark_that_no_value_explains(tmp_path, text, first):
+    assert inputs_of(text_file(tmp_path, text), "A", header_row=0)[0] == first
+
+
+@pytest.mark.parametrize(("separator", "first"), [("tab", "a;b:c"), (";", "a"), (":", "a;b")])
+def test_the_separator_can_be_named(tmp_path, separator, first):
+    path = text_file(tmp_path, "a;b:c\td\n")
+    assert inputs_of(path, "A", header_row=0, separator=separator) == [first]
+    with pytest.raises(UsageError, match="--separator"):
+        inputs_of(path, separator=separator * 2)
 
 
 @pytest.mark.parametrize(
     ("text", "encoding"), [("Привет", "cp1251"), ("北京市朝阳", "gbk"), ("abc", "utf-16-le")]
 )
-def test_other_encodings_must_be_named(tmp_path, text, encoding):
+def test_other_encodings_can_be_named(tmp_path, text, encoding):
     path = text_file(tmp_path, f"Raw\n{text}\n", encoding)
-    with pytest.raises(WranglerError, match="--encoding"):
-        inputs_of(path)
     assert csv_rows(fill(path, encoding=encoding), encoding)[1][:2] == [text, text.upper()]
 
 
@@ -148,7 +231,7 @@ def test_notes_and_headers_never_run_as_formulas(tmp_path):
     column.problems[0] = "=HYPERLINK()"
     destination = sheets.destination(sheets.open_table(path), None, in_place=False, force=False)
     sheets.write(column, list(outcomes_for(column)), destination)
-    rows = csv_rows(destination.path)
+    rows = [line.split(",") for line in destination.path.read_text().splitlines()]
     assert rows[0][1:3] == ["'=Sum", "'=Sum status"]
     assert rows[1][4].startswith("'=HYPERLINK()")
     assert rows[2][:2] == ["b", "B"]
@@ -162,7 +245,7 @@ def test_standard_input_goes_to_standard_output(monkeypatch, capsysbinary):
 
 
 cells = st.text(
-    st.sampled_from(" ,;\t\"'\r\n=-+a1é") | st.characters(codec="utf-8", min_codepoint=1), max_size=8
+    st.sampled_from(" ,;\t\"'\\\r\n=-+a1é") | st.characters(codec="utf-8", min_codepoint=1), max_size=8
 )
 
 
@@ -180,7 +263,7 @@ def test_any_table_round_trips(tmp_path_factory, rows, separator, encoding, quot
     assert inputs_of(path) == [composed(row[0]) for row in table[1:]]
 
     output = fill(path, lambda raw: rows[int(raw[0])][1])
-    written = csv_rows(output, encoding, delimiter=separator)
+    written = csv_rows(output, "utf-8-sig" if encoding == "utf-8" else encoding, delimiter=separator)
     assert [(row[0], row[2]) for row in written] == [(row[0], row[2]) for row in table]
     for row, (_, answer, _) in zip(written[1:], rows, strict=True):
         assert row[1] in (answer, "'" + answer)

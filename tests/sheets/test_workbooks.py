@@ -1,3 +1,4 @@
+import re
 import zipfile
 from datetime import datetime, time
 
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from openpyxl.comments import Comment
 from openpyxl.styles import Font, PatternFill
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
+from openpyxl.utils.indexed_list import IndexedList
 from openpyxl.worksheet.formula import ArrayFormula
 from openpyxl.worksheet.table import Table
 from sheets.kit import (
@@ -123,6 +125,56 @@ def test_cells_are_read_as_they_show(tmp_path, is_1904):
     rows = [["Raw"], [501], [0.256], [5.0], [day], [day], [time(9, 30)], [True], ["NA"]]
     shown = ["00501", "25.6%", "5", "5 Mar 2024", "2024-03-05", "9:30:00", "TRUE", "NA"]
     assert inputs_of(workbook(tmp_path, rows, change)) == shown
+
+
+def test_hidden_digits_are_offered_beside_what_shows(tmp_path):
+    path = workbook(tmp_path, [["Raw"], [1.25], [2.375], [2.375]], formatted(A2="0.00", A3="0.00"))
+    table = sheets.open_table(path)
+    [cells] = table.grid.read([0], table.rows)
+    assert (cells.texts, cells.stored) == (["1.25", "2.38", "2.375"], {1: "2.375"})
+
+
+@pytest.mark.parametrize(
+    ("number", "answer"), [(20, "9:15"), (21, "9:15:11"), (33, "9:15:11"), (164, "9:15")]
+)
+def test_answers_get_the_very_format_of_the_examples(tmp_path, number, answer):
+    def change(sheet):
+        formatted(A1="h:mm", A2="h:mm:ss", A3="custom")(sheet)
+        sheet.parent._number_formats = IndexedList(["h:mm"])
+        sheet["B2"].number_format = "0"
+        sheet["B2"]._style.numFmtId = number
+
+    output = fill(workbook(tmp_path, [["Raw", "Clean"], ["a", 0.5], ["b"]], change), lambda _: answer)
+    table = sheets.open_table(output)
+    [cells] = table.grid.read([1], table.rows)
+    assert cells.texts[1] == answer
+    styles = re.findall(rb'<c r="B[23]" s="(\d+)"', parts(output)["xl/worksheets/sheet1.xml"])
+    listed = re.findall(rb'<xf numFmtId="(\d+)"', parts(output)["xl/styles.xml"].partition(b"<cellXfs")[2])
+    assert [int(listed[int(style)]) for style in styles] == [number, number]
+
+
+def test_protection_and_signatures_are_named_before_anything_is_written(tmp_path):
+    def change(sheet):
+        sheet.protection.sheet = sheet.parent.security.lockStructure = True
+
+    assert column_of(workbook(tmp_path, [["Raw"], ["a"]])).messages == []
+    book, sheet = column_of(workbook(tmp_path, [["Raw"], ["a"]], change)).messages
+    assert "data.xlsx is protected" in book
+    assert 'The sheet "Sheet" is protected' in sheet
+    links = parts(bare_workbook(tmp_path, sheet_xml(ROWS)))["_rels/.rels"].replace(
+        b"</", b'<Relationship Id="s" Type="digital-signature/origin" Target="origin.sigs"/></'
+    )
+    signed = bare_workbook(tmp_path, sheet_xml(ROWS), extra={"_rels/.rels": links, "origin.sigs": ""})
+    assert "signature will not hold" in column_of(signed).messages[0]
+
+
+@pytest.mark.parametrize(
+    ("row", "limit"),
+    [('<row r="1048577"/>', "1,048,576 rows"), ('<row><c r="XFE2"/></row>', "16,384 columns")],
+)
+def test_a_sheet_past_a_limit_is_not_called_damaged(tmp_path, row, limit):
+    with pytest.raises(WranglerError, match=f"^bare.xlsx has more than {limit}"):
+        inputs_of(bare_workbook(tmp_path, sheet_xml(HEADER + row)))
 
 
 def test_formulas_give_their_cached_value_or_reject_the_row(tmp_path):

@@ -119,7 +119,7 @@ class Grid(Protocol):
         """Store answers in the way that the cells at the positions `examples` are stored."""
 
     def choices(self, column: int, rows: Sequence[int]) -> list[str] | None:
-        """The entries of the drop-down list on most of these cells, if there is one that can be worked out."""
+        """The entries of the drop-down list on most of these cells, if they can be worked out."""
 
     def save_all(self, fillings: Sequence[Filling], file: IO[bytes]) -> list[str]:
         """Write the whole file with these changes, and return messages for the user.

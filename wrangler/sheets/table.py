@@ -58,12 +58,15 @@ def open_table(
     sheet: str | None = None,
     header_row: int | None = None,
     encoding: str | None = None,
+    separator: str | None = None,
     wanted: Sequence[str] = (),
 ) -> Table:
     """Read a snapshot of the file. `wanted`, source columns first, helps to find the sheet and header."""
     data = _read(path)
     book = open_book(data, path)
     grid: Grid
+    if book and separator is not None:
+        raise UsageError(f"{label(path)} is a workbook, which has no separator.", "Leave out --separator.")
     if book:
         name = book.find(sheet) if sheet is not None else _likeliest_sheet(book, wanted)
         grid, messages = Sheet(book, name), list(book.messages)
@@ -72,7 +75,7 @@ def open_table(
     elif sheet is not None:
         raise UsageError(f"{label(path)} is a text table, which has no sheets.", "Leave out --sheet.")
     else:
-        name, grid, messages = None, TextTable(data, path, encoding, wanted), []
+        name, grid, messages = None, TextTable(data, path, encoding, wanted, separator), []
     where = f'The sheet "{name}"' if book else label(path)
     if not grid.top:
         remedy = choices("", book.names, "sheets") if book else "Check that it was saved in full."
@@ -88,6 +91,8 @@ def open_table(
             f"{where} has nothing in row {header_row}.",
             f"Give --header-row a row from {filled[0]} to {filled[-1]}, or 0 if there is no header.",
         )
+    if header_row and isinstance(grid, TextTable):
+        grid.check_widths(header_row)
     header = grid.read(range(grid.width(header_row)), [header_row])
     origin = Origin(path, digest(data), book.suffix if book else None, bool(book and book.converted))
     headers = [cells.texts[0].strip() for cells in header]

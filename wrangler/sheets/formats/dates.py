@@ -2,12 +2,16 @@
 
 import locale
 import re
+from copy import copy
 from datetime import date, datetime, time, timedelta
 from functools import cache, cached_property
 
-from wrangler.sheets.formats.tokens import Section, Token
+from wrangler.sheets.formats.tokens import Section, Token, split
 
 _DAY = 86_400
+_LAST_DAY = 2_957_000
+_LONGEST_DURATION = 1_000
+"""Days. Anything longer under a format for times is a date."""
 _SECONDS = {"h": 3_600, "n": 60, "s": 1}
 _ENGLISH = {
     "mmmm": "January February March April May June July August September October November December".split(),  # noqa: SIM905
@@ -48,6 +52,9 @@ class DatePattern:
         symbols = [token.symbol for token in self._tokens]
         self._has_half_days = "am/pm" in symbols or "a/p" in symbols
         self._has_date = any(symbol[:1] in ("y", "m", "d") for symbol in symbols)
+        self._units = {symbol.lstrip("[")[0] for symbol in symbols if symbol and symbol[:3] != "ddd"}
+        self._is_elapsed = any(symbol.startswith("[") for symbol in symbols)
+        self._with_clock = cache(self._add_clock)
         self._places = max((len(symbol) - 1 for symbol in symbols if symbol.startswith(".")), default=0)
 
     def show(self, value: float) -> str:
@@ -61,6 +68,48 @@ class DatePattern:
         except OverflowError:
             return ""
         return sign + "".join(self._show(token, day, seconds, fraction) for token in self._tokens)
+
+    def as_iso(self) -> "DatePattern":
+        clock = "hh:mm:ss" if "s" in self._units else "hh:mm" if self._units & set("hn") else ""
+        return _iso(f"yyyy-mm-dd {clock}".strip() if self._has_date or not clock else clock, self._is_1904)
+
+    def show_all(self, value: float) -> str | None:
+        """None if no part of the date or time is hidden. Otherwise ISO, unless the rest can simply follow."""
+        if not 0 <= value < _LAST_DAY:
+            return None
+        days, rest = divmod(round(value * _DAY * 1000), _DAY * 1000)
+        parts = {"h": rest // 3_600_000, "n": rest // 60_000 % 60, "s": rest // 1000 % 60}
+        shown = self._units
+        if self._is_elapsed:
+            shown = shown | set("hns"[: min("hns".find(unit) for unit in shown & set("hns"))])
+        hides_time = any(size and unit not in shown for unit, size in parts.items())
+        hides_time |= bool(rest % 10 ** max(3 - self._places, 0))
+        clock = "hh:mm:ss" + ".000" * bool(rest % 1000)
+        if not self._has_date:
+            if not hides_time and (self._is_elapsed or not days):
+                return None
+            if days > _LONGEST_DURATION and not self._is_elapsed:
+                return _iso(f"yyyy-mm-dd {clock}", self._is_1904).show(value)
+            if days or self._is_elapsed:
+                return _iso("[h]" + clock[2:], self._is_1904).show(value)
+        elif not ({"y", "m"} <= shown and ("d" in shown or _date(days, self._is_1904).day == 1)):
+            return _iso("yyyy-mm-dd" + f" {clock}" * bool(rest), self._is_1904).show(value)
+        elif not hides_time:
+            return None
+        return self._with_clock(clock).show(value)
+
+    def _add_clock(self, clock: str) -> "DatePattern":
+        """This pattern with its time of day, if it has one, spelled to the second or beyond."""
+        pattern = copy(self)
+        tokens, full = self._tokens, _iso(clock, self._is_1904)
+        places = [at for at, token in enumerate(tokens) if token.symbol[:1] in ("h", "n", "s", ".")]
+        if places:
+            hour = tokens[places[0]] if tokens[places[0]].symbol[0] == "h" else full._tokens[0]
+            pattern._tokens = [*tokens[: places[0]], hour, *full._tokens[1:], *tokens[places[-1] + 1 :]]
+        else:
+            pattern._tokens = [*tokens, Token("", " "), *full._tokens]
+        pattern._places = full._places
+        return pattern
 
     def _show(self, token: Token, day: date, seconds: int, fraction: int) -> str:
         symbol = token.symbol
@@ -126,6 +175,11 @@ class DatePattern:
             return kinds.get(token.symbol[:1], "([0-9]{4})" if token.symbol == "yyyy" else "([0-9][0-9]?)")
 
         return re.compile("".join(map(piece, self._tokens)))
+
+
+@cache
+def _iso(code: str, is_1904: bool) -> DatePattern:
+    return DatePattern(split(code)[0], is_1904)
 
 
 def _resolve(tokens: list[Token]) -> list[Token]:

@@ -1,15 +1,18 @@
 """One section of a number format, such as #,##0.00 or (000) 000-0000."""
 
+import math
 import re
 from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
+from functools import cache
 
 from wrangler.sheets.cells import cell_text
 from wrangler.sheets.formats.tokens import Section, Token
 
 _DIGITS = ("0", "#", "?")
 _PADDING = {"0": "0", "#": "", "?": ""}
+_MOST_ADDED = 30
 _EXACT = Context(prec=800, rounding=ROUND_HALF_UP)
 
 
@@ -30,6 +33,8 @@ class NumberPattern:
         self._whole, self._decimals = _cut(mantissa, ".")
         self._above, self._below = _cut(self._tokens, "/")
         self._is_fraction = bool(self._below and _count(self._above[-1:]))
+        self._has_digits, self._places = bool(_count(mantissa)), _count(self._decimals)
+        self._section, self._with_more_places = section, cache(self._add_places)
 
     def show(self, value: float) -> str:
         sign = "-" if value < 0 else ""
@@ -51,6 +56,27 @@ class NumberPattern:
         text = _fill(self._whole, whole.lstrip("0"), self._is_grouped, bool(self._decimals))
         return (sign if size else "") + text + self._fill_decimals(decimals) + suffix
 
+    def show_all(self, value: float) -> str | None:
+        """None if no digit is hidden, and empty if only the plain number can show them all."""
+        if self._is_general or not self._has_digits:
+            return None
+        size = Decimal(f"{abs(value):.15g}").scaleb(self._power)
+        if self._is_fraction:
+            return None if math.isclose(self.parse(self.show(value)) or 0, abs(value), rel_tol=1e-14) else ""
+        if self._exponent:
+            size = self._split_exponent(size)[0]
+        missing = -int(size.normalize(_EXACT).as_tuple().exponent) - self._places
+        if missing <= 0:
+            return None
+        return "" if missing > _MOST_ADDED else self._with_more_places(missing).show(value)
+
+    def _add_places(self, count: int) -> "NumberPattern":
+        tokens = self._section.tokens
+        mantissa = _cut(tokens, "e+", "e-")[0]
+        end = max((at + 1 for at, token in enumerate(mantissa) if token.symbol in (*_DIGITS, ".")), default=0)
+        added = [Token(symbol, symbol) for symbol in "." * (not self._decimals) + "#" * count]
+        return NumberPattern(Section([*tokens[:end], *added, *tokens[end:]]))
+
     def parse(self, text: str) -> float | None:
         """The size of the number that `text` may stand for. The caller checks it by showing it."""
         if self._is_fraction:
@@ -67,7 +93,7 @@ class NumberPattern:
         return float(Decimal(digits + (found[0] if found else "")).scaleb(-self._power))
 
     def _round(self, size: Decimal) -> Decimal:
-        return size.quantize(Decimal(1).scaleb(-min(_count(self._decimals), 100)), context=_EXACT)
+        return size.quantize(Decimal(1).scaleb(-min(self._places, 100)), context=_EXACT)
 
     def _fill_decimals(self, digits: str) -> str:
         left = iter(digits.rstrip("0"))

@@ -4,11 +4,16 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-_TOKEN = re.compile(r'"[^"]*"?|[\\_*].?|\[[^\]]*\]|general|am/pm|a/p|e[+-]|y+|m+|d+|h+|s+|.', re.I | re.S)
+_TOKEN = re.compile(
+    r'"[^"]*"?|[\\_*].?|\[[^\]]*\]|general|am/pm|a/p|e[+-]|y+|m+|d+|h+|s+|a{3,}|上午/下午|.', re.I | re.S
+)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)\s*(-?\d*\.?\d+)\]")
 _ELAPSED = re.compile(r"\[(h+|m+|s+)\]", re.I)
 _CURRENCY = re.compile(r"\[\$([^-\]]*)-?([^\]]*)\]")
 _SYMBOL = re.compile(r"general|am/pm|a/p|e[+-]|[ymdhs]+|[0#?.,%/@]", re.I)
+_FOREIGN = re.compile(r"[gebr]|a{3,}|上午/下午", re.I)
+_CALENDAR = re.compile(r"([0-9a-f]{0,2}(0[3-8e-f]|1[0-7])|[3-8])[0-9a-f]{4}|.*,(?!0?[12]$)\w+", re.I)
+_GENERAL = re.compile(r"^(standard|g/\w+)(?=;|$)", re.I)
 
 
 class Token(NamedTuple):
@@ -23,11 +28,13 @@ class Section:
     tokens: list[Token] = field(default_factory=list)
     condition: tuple[str, float] | None = None
     locale: str = ""
+    is_foreign: bool = False
+    """It has the letters of an era, or of another calendar or language, or names such a calendar."""
 
 
 def split(code: str) -> list[Section]:
     sections = [Section()]
-    for text in _TOKEN.findall(code):
+    for text in _TOKEN.findall(_GENERAL.sub("General", code)):
         section = sections[-1]
         if text == ";":
             sections.append(Section())
@@ -36,6 +43,7 @@ def split(code: str) -> list[Section]:
         elif currency := _CURRENCY.fullmatch(text):
             section.tokens.append(Token("", currency[1]))
             section.locale = currency[2]
+            section.is_foreign |= bool(_CALENDAR.fullmatch(section.locale))
         elif _SYMBOL.fullmatch(text) or _ELAPSED.fullmatch(text):
             section.tokens.append(Token(text.lower(), text))
         elif text[0] in '"\\':
@@ -43,4 +51,5 @@ def split(code: str) -> list[Section]:
         elif text[0] not in "[_*":
             # Those three are colours and padding, which add nothing to the text.
             section.tokens.append(Token("", text))
+            section.is_foreign |= bool(_FOREIGN.fullmatch(text))
     return sections

@@ -1,12 +1,13 @@
 """How a text table separates and quotes its fields."""
 
-import csv
+import importlib.util
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 from wrangler.sheets.grid import TOP_ROWS, Top
 from wrangler.sheets.headers import find_header, names_found
@@ -15,12 +16,30 @@ from wrangler.sheets.headers import find_header, names_found
 _SEPARATORS = "\t;|,"
 _NEEDS_QUOTES = re.compile(r'["\r\n,;\t]|^\s')
 
-# The csv module's own limit would fail the whole file for one long cell.
-csv.field_size_limit(2**31 - 1)
+# Commas that belong to a value, as in "May 1, 2024", 1,234.50 and 12,5.
+_INNER_COMMAS = re.compile(r"[,;|] |(?<![\d,])\d{1,3}(?:,\d{3})+(?![\d,])|(?<![\d,])\d+,\d+(?![\d,])")
+_BACKSLASH = re.compile(r'\\[\\"]?')
+
+
+def _own_csv() -> Any:
+    """A private copy of the reader, so that lifting its limit on a cell's length affects nobody else."""
+    spec = importlib.util.find_spec("_csv")
+    assert spec is not None and spec.loader is not None
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(2**31 - 1)
+    return module
+
+
+_csv = _own_csv()
 
 
 class UnclosedQuote(Exception):
     """The argument is the index of the line where the quote opens."""
+
+
+class MixedQuotes(Exception):
+    """The argument is the index of a line that is read rightly neither with backslash escapes nor without."""
 
 
 @dataclass(frozen=True)
@@ -29,10 +48,18 @@ class Dialect:
     padding: str = ""
     """A space, if one follows each separator."""
     quote_all: bool = False
+    backslashes: bool = False
+    """A quote inside a quoted value is written \\", as databases and PHP do."""
 
     def records(self, lines: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
         """Each record's exact text, with its line end, and its values."""
-        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=bool(self.padding), strict=True)
+        reader = _csv.reader(
+            map(_escape_lone_backslashes, lines) if self.backslashes else lines,
+            delimiter=self.separator,
+            skipinitialspace=bool(self.padding),
+            escapechar="\\" if self.backslashes else None,
+            strict=True,
+        )
         start = 0
         while start < len(lines):
             try:
@@ -40,14 +67,13 @@ class Dialect:
                     end = reader.line_num
                     yield lines[start] if end == start + 1 else "".join(lines[start:end]), values
                     start = end
-            except csv.Error as error:
+            except _csv.Error as error:
                 if reader.line_num > start + 1 or "end of data" in str(error):
                     raise UnclosedQuote(start) from None
                 # As in `"Big" Joe`: quotes that do not enclose a field are part of its text.
                 fields = self.fields(lines[start].rstrip("\r\n"))
-                if any(
-                    field.lstrip(self.padding).startswith('"') and field.count('"') % 2 for field in fields
-                ):
+                bare = (_BACKSLASH.sub("", field) if self.backslashes else field for field in fields)
+                if any(field.lstrip(self.padding).startswith('"') and field.count('"') % 2 for field in bare):
                     raise UnclosedQuote(start) from None
                 yield lines[start], list(map(self._value, fields))
                 start += 1
@@ -60,20 +86,62 @@ class Dialect:
 
     def field(self, text: str, column: int) -> str:
         """Spell a value. The other usual separators are quoted too, as a reader may split on any."""
+        if self.backslashes:
+            text = text.replace("\\", "\\\\")
         if self.quote_all or _NEEDS_QUOTES.search(text) or self.separator in text:
             # Spreadsheets do not see a quote that follows padding.
-            return '"' + text.replace('"', '""') + '"'
+            return '"' + text.replace('"', '\\"' if self.backslashes else '""') + '"'
         return self.padding + text if column else text
+
+    def leaves_marks(self, line: str) -> bool:
+        """True if the unquoted fields hold another separator that seems to be no part of a value."""
+        loose = "\n".join(
+            field for field in self.fields(line.rstrip("\r\n")) if not field.lstrip().startswith('"')
+        )
+        return not set(_SEPARATORS).isdisjoint(_INNER_COMMAS.sub("", loose))
+
+    def first_misfit(self, lines: Sequence[str]) -> int | None:
+        r"""The index of the first line with an open quote, or with \" in quotes that do not pair up."""
+        line, escaped = 0, None
+        try:
+            for record, _ in self.records(lines):
+                if '\\"' in record or (escaped is not None and '"' in record):
+                    fields = [field.lstrip(self.padding) for field in self.fields(record.rstrip("\r\n"))]
+                    if any(field.startswith('"') and '\\"' in field for field in fields):
+                        escaped = line
+                    loose = (
+                        _BACKSLASH.sub("", field) for field in fields if not self._quoted.fullmatch(field)
+                    )
+                    if escaped is not None and any(field.strip('"') != field for field in loose):
+                        return escaped
+                    # Its value may go on in the next lines.
+                    escaped = escaped if fields[-1].endswith('\\"') else None
+                end = 0
+                while end < len(record):
+                    end, line = end + len(lines[line]), line + 1
+        except UnclosedQuote:
+            return line
+        return None
+
+    @cached_property
+    def _quoted(self) -> re.Pattern[str]:
+        return re.compile(r'"(?:\\[\\"]|[^"]|"")*+" *' if self.backslashes else r'"(?:[^"]|"")*+" *')
 
     @cached_property
     def _field(self) -> re.Pattern[str]:
         separator, padding = re.escape(self.separator), " *" if self.padding else ""
-        return re.compile(f'({padding}"(?:[^"]|"")*+" *|[^{separator}]*){separator}')
+        return re.compile(f"({padding}{self._quoted.pattern}|[^{separator}]*){separator}")
 
     def _value(self, field: str) -> str:
         field = field.lstrip(self.padding)
-        quoted = re.fullmatch(r'"((?:[^"]|"")*+)" *', field)
-        return quoted[1].replace('""', '"') if quoted else field
+        if self._quoted.fullmatch(field):
+            return next(self.records([field.rstrip(" ")]))[1][0]
+        return _BACKSLASH.sub(lambda found: found[0][-1], field) if self.backslashes else field
+
+
+def _escape_lone_backslashes(line: str) -> str:
+    r"""Otherwise the reader would drop the one in C:\temp."""
+    return _BACKSLASH.sub(lambda found: found[0].ljust(2, "\\"), line)
 
 
 def top_rows(rows: Iterable[list[str]]) -> Top:
@@ -83,16 +151,33 @@ def top_rows(rows: Iterable[list[str]]) -> Top:
 
 def detect(lines: Sequence[str], separator: str | None, usual: str, wanted: Sequence[str]) -> Dialect:
     """The dialect that shows the wanted headers and the most regular table. `usual` settles a tie."""
-    candidates = [_refine(Dialect(each), lines, wanted) for each in separator or _SEPARATORS]
+    escapes = (False, True) if any('\\"' in line for line in lines) else (False,)
+    dialects = (Dialect(mark, backslashes=each) for mark in separator or _SEPARATORS for each in escapes)
+    candidates = [_refine(dialect, lines, wanted) for dialect in dialects]
 
     def fit(candidate: tuple[Dialect, list[str], list[list[str]]]) -> tuple[float, ...]:
         dialect, header, rows = candidate
         regular = sum(len(row) == len(header) for row in rows) / max(len(rows), 1)
         # A single column needs a separator for its flags. Semicolons go with decimal commas.
         spare = 0 if len(header) > 1 else 2 * (dialect.separator == usual) + (dialect.separator == ";")
-        return names_found(header, wanted), len(header) > 1, regular, len(header), spare
+        # The wrong mark can give even rows too, but it leaves the right one in most of them.
+        is_clean = len(header) > 1 and sum(map(dialect.leaves_marks, lines[:TOP_ROWS])) <= len(rows) / 2
+        return names_found(header, wanted), len(header) > 1, is_clean, regular, len(header), spare
 
-    return max(candidates, key=fit)[0]
+    best = max(candidates, key=fit)[0]
+    return _settle_backslashes(best, lines) if len(escapes) > 1 else best
+
+
+def _settle_backslashes(dialect: Dialect, lines: Sequence[str]) -> Dialect:
+    r"""The whole file decides, since \" may also be the end of a value, as in "C:\temp\"."""
+    misfits = []
+    for backslashes in (False, True):
+        candidate = replace(dialect, backslashes=backslashes)
+        if (misfit := candidate.first_misfit(lines)) is None:
+            return candidate
+        misfits.append(misfit)
+    line = max(misfits)
+    raise MixedQuotes(line) if '\\"' in lines[line] else UnclosedQuote(line)
 
 
 def _refine(

@@ -43,6 +43,15 @@ class Book:
 
         usual = ".xlsm" if package.linked(self.part, "vbaProject") else ".xlsx"
         self.suffix = path.suffix if path.suffix.lower() in _SPLICED_SUFFIXES else usual
+        if package.linked("", "origin"):
+            self.messages.append(
+                f"{label(path)} is digitally signed. The signature will not hold in the filled workbook."
+            )
+        locks = (node.get("lockStructure") in ("1", "true") for node in root.all("workbookProtection"))
+        if any(locks) or any(node.attributes.keys() - {"userName"} for node in root.all("fileSharing")):
+            self.messages.append(
+                f"{label(path)} is protected against changes. It is filled all the same, and stays protected."
+            )
         if converted:
             self.messages.append(
                 f"{label(path)} comes out as .xlsx, with the values and number formats of every sheet."

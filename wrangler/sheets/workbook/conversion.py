@@ -11,6 +11,7 @@ from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 from wrangler.sheets.grid import Number
 from wrangler.sheets.workbook.area import Area
+from wrangler.sheets.workbook.package import TooLarge
 
 MAX_CELLS = 5_000_000
 """The most filled cells that are converted."""
@@ -45,7 +46,7 @@ def to_xlsx(pages: Iterable[Page], is_1904: bool = False) -> bytes:
         sheet.sheet_state = "visible" if page.is_visible else "hidden"
         for row, column, content in page.cells:
             if (count := count + 1) > MAX_CELLS:
-                raise ValueError(f"it has more than {MAX_CELLS:,} cells to convert")
+                raise TooLarge(f"{MAX_CELLS:,} cells to convert")
             cell = sheet.cell(row, column + 1)
             if isinstance(content, Number):
                 cell.value, cell.number_format = content
@@ -54,7 +55,7 @@ def to_xlsx(pages: Iterable[Page], is_1904: bool = False) -> bytes:
             elif isinstance(content, bool):
                 cell.value = content
             elif len(content) > _LONGEST_TEXT:
-                raise ValueError(f"cell {cell.coordinate} is longer than an .xlsx cell can be")
+                raise TooLarge(f"{_LONGEST_TEXT:,} characters in cell {cell.coordinate}")
             else:
                 # Left to guess, openpyxl takes the text =1+1 for a formula.
                 cell.value = ILLEGAL_CHARACTERS_RE.sub(lambda found: f"_x{ord(found[0]):04X}_", content)

@@ -1,16 +1,18 @@
 """Where each row and cell of a sheet lies in its XML, so that only the cells a job needs are read."""
 
+import html
 import io
 import tempfile
 import weakref
 from array import array
-from bisect import bisect_left
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
 from typing import IO
 
 from wrangler.sheets.cells import MAX_COLUMNS, MAX_ROWS, column_of
 from wrangler.sheets.grid import TOP_ROWS
-from wrangler.sheets.workbook.markup import local, new_parser
+from wrangler.sheets.workbook.markup import attributes_of, local, new_parser, start_tag
+from wrangler.sheets.workbook.package import TooLarge
 
 _LARGEST_IN_MEMORY = 16 << 20
 
@@ -33,7 +35,7 @@ class Index:
         self.cell_filled = bytearray()
         self.formula_ranges: list[str] = []
         """Array formulas and data tables, which own more cells than the one that they are written in."""
-        self.has_formulas = False
+        self.formula_starts = array("I")
         self._scan(chunks, top_only)
         self.first_cells.append(len(self.cell_starts))
         self.size = self._xml.tell()
@@ -56,6 +58,16 @@ class Index:
         if self.cell_columns[cell] != column:
             return start, start
         return start, self.cell_starts[cell + 1] if cell + 1 < after else self.row_ends[row]
+
+    def formulas(self) -> Iterator[tuple[int, int, dict[str, str], str]]:
+        """Each formula's row number, column, attributes and text."""
+        for start in self.formula_starts:
+            row = bisect_right(self.row_starts, start) - 1
+            column = self.cell_columns[bisect_right(self.cell_starts, start) - 1]
+            xml = self.source(start, self.locate(row, column)[1])
+            tag = start_tag(xml)
+            text = xml[len(tag) :].partition(b"<")[0].decode().strip()
+            yield self.row_numbers[row], column, attributes_of(tag), html.unescape(text)
 
     def _scan(self, chunks: Iterable[bytes], top_only: bool) -> None:
         """The handlers run for every element of the sheet, so they do as little as they can."""
@@ -80,6 +92,8 @@ class Index:
                 previous = column
                 column = columns[place.rstrip("0123456789")] if (place := attributes.get("r")) else column + 1
                 if not previous < column < MAX_COLUMNS:
+                    if column >= MAX_COLUMNS:
+                        raise TooLarge(f"{MAX_COLUMNS:,} columns")
                     raise ValueError(f"the cells of row {self.row_numbers[-1]} are out of order")
                 add_column(column)
                 add_start(parser.CurrentByteIndex)
@@ -90,7 +104,8 @@ class Index:
                 column = -1
                 self._add_row(attributes, parser.CurrentByteIndex)
             elif name == formula_tag:
-                filled[-1] = self.has_formulas = True
+                filled[-1] = 1
+                self.formula_starts.append(parser.CurrentByteIndex)
                 if attributes.get("t") in ("array", "dataTable") and "ref" in attributes:
                     self.formula_ranges.append(attributes["ref"])
 
@@ -113,8 +128,10 @@ class Index:
     def _add_row(self, attributes: dict[str, str], position: int) -> None:
         previous = self.row_numbers[-1] if self.row_numbers else 0
         number = int(attributes.get("r") or previous + 1)
-        if not previous < number <= MAX_ROWS:
-            raise ValueError(f"row {number} is out of order or past Excel's last row")
+        if number > MAX_ROWS:
+            raise TooLarge(f"{MAX_ROWS:,} rows")
+        if number <= previous:
+            raise ValueError(f"row {number} is out of order")
         self.row_numbers.append(number)
         self.row_starts.append(position)
         self.first_cells.append(len(self.cell_starts))
@@ -125,6 +142,8 @@ class Index:
 class _Columns(dict[str, int]):
     def __missing__(self, letters: str) -> int:
         column = column_of(letters.strip("$"))
+        if column is None and letters.isalpha():
+            column = MAX_COLUMNS
         if column is None:
             raise ValueError(f"{letters[:10]} is not a column")
         self[letters] = column

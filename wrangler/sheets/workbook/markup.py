@@ -1,5 +1,6 @@
 """Small XML parts, changed by byte position so that all the rest stays exactly as it was."""
 
+import html
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -50,6 +51,10 @@ def start_tag(xml: bytes, position: int = 0) -> bytes:
     if not found:
         raise ValueError("a tag is cut short")
     return found[0]
+
+
+def attributes_of(tag: bytes) -> dict[str, str]:
+    return {name.decode(): value[1:-1].decode() for name, value in _ATTRIBUTE.findall(tag)}
 
 
 def with_attributes(xml: bytes, changes: Mapping[str, object]) -> bytes:
@@ -124,6 +129,9 @@ class Document:
 
     def text(self, node: Node) -> bytes:
         return self.xml[node.inner_start : node.inner_end]
+
+    def words(self, node: Node) -> str:
+        return html.unescape(self.text(node).decode())
 
     def replace(self, start: int, end: int, new: bytes) -> None:
         self.edits.append((start, end, new))

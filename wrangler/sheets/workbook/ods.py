@@ -10,7 +10,7 @@ from wrangler.sheets.grid import Number
 from wrangler.sheets.workbook.area import Area
 from wrangler.sheets.workbook.conversion import Content, Error, Page, to_xlsx
 from wrangler.sheets.workbook.markup import local, new_parser
-from wrangler.sheets.workbook.package import Package, encrypted
+from wrangler.sheets.workbook.package import Package, TooLarge, encrypted
 
 _DURATION = re.compile(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")
 _DATE_PARTS = {
@@ -83,7 +83,7 @@ def _cells(table: Element, codes: dict[str, str], merged: list[Area]) -> Iterato
                 merged.append(Area(top, left, top + down - 1, left + across - 1))
             if content != "":
                 if top + height - 1 > MAX_ROWS or left + width > MAX_COLUMNS:
-                    raise ValueError("it is larger than an .xlsx sheet can be")
+                    raise TooLarge(f"{MAX_ROWS:,} rows or {MAX_COLUMNS:,} columns")
                 for number in range(top, top + height):
                     yield from ((number, column, content) for column in range(left, left + width))
             left += width

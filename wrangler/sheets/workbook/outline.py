@@ -30,8 +30,10 @@ class NamedTable(NamedTuple):
 class Outline:
     def __init__(self, book: Book, name: str, xml: bytes) -> None:
         """`xml` is the sheet with its rows cut out."""
-        self.book, self.name, self.xml = book, name, xml
-        root = Document(xml).root
+        self.book, self.name = book, name
+        self.document = Document(xml)
+        root = self.document.root
+        self.is_protected = any(node.get("sheet") in ("1", "true") for node in root.all("sheetProtection"))
         self.merged = [Area.parse(node.get("ref")) for node in root.all("mergeCells", "mergeCell")]
         self.tables = []
         for part in book.package.linked(book.parts[name], "table"):
@@ -66,7 +68,7 @@ class Growth:
         self._outline, self._layouts = outline, layouts
         self._new = new_headers(layouts)
         self._book = outline.book
-        self.sheet = Document(outline.xml)
+        self.sheet = Document(outline.document.xml)
         self._workbook = self._book.package.document(self._book.part)
         self._documents = {self._book.part: self._workbook}
         self._right = max(layout.last for layout in layouts)
@@ -147,8 +149,8 @@ class Growth:
                     " Select them too when you sort."
                 )
 
-    def recalculate_on_load(self) -> None:
-        """Formulas that read the filled column hold results from before it was filled."""
+    def recalculate_on_load(self, record: bytes) -> None:
+        """Formulas hold results from before the cells in `record` were written."""
         root = self._workbook.root
         if node := root.find("calcPr"):
             self._workbook.update(node, {"fullCalcOnLoad": 1})
@@ -156,6 +158,8 @@ class Growth:
             later = (child.start for child in root.children if local(child.name) in _AFTER_CALCULATION)
             place = next(later, root.inner_end)
             self._workbook.replace(place, place, f'<{root.prefix}calcPr fullCalcOnLoad="1"/>'.encode())
+        if record not in self._workbook.xml:
+            self._workbook.replace(root.inner_end, root.inner_end, record)
 
     def _is_ours(self, area: Area) -> bool:
         return bool(self._new) and any(

@@ -30,6 +30,10 @@ _DAMAGE = (
 )  # fmt: skip
 
 
+class TooLarge(Exception):
+    """The argument says what a sound file has more of than the limit, such as "1,048,576 rows"."""
+
+
 @contextmanager
 def reading(name: str) -> Iterator[None]:
     """Turn whatever a broken file causes into one clear error."""
@@ -37,6 +41,9 @@ def reading(name: str) -> Iterator[None]:
         yield
     except WranglerError:
         raise
+    except TooLarge as error:
+        cause = f"{name} has more than {error}, which is the limit for a workbook."
+        raise WranglerError(cause, "Split it, or export its data as .csv.") from None
     except OSError as error:
         cause = f"{name} cannot be unpacked or written: {error.strerror or error}."
         raise WranglerError(cause, "Check the free space, in the temporary folder too.") from error

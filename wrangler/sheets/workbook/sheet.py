@@ -9,21 +9,27 @@ from typing import IO
 from xml.etree.ElementTree import Element, TreeBuilder
 
 from wrangler.errors import WranglerError
-from wrangler.sheets.cells import MAX_COLUMNS
+from wrangler.sheets.cells import MAX_COLUMNS, composed
 from wrangler.sheets.formats import TRUTH, number_format, serial_of
 from wrangler.sheets.grid import TOP_ROWS, Cells, Filling, Grid, Number, Speller, Top, Value
 from wrangler.sheets.workbook.area import Area
 from wrangler.sheets.workbook.book import Book
 from wrangler.sheets.workbook.index import Index
+from wrangler.sheets.workbook.lists import list_source
 from wrangler.sheets.workbook.markup import new_parser, unescape
 from wrangler.sheets.workbook.outline import Outline
 from wrangler.sheets.workbook.package import reading
+from wrangler.sheets.workbook.references import Reference
 from wrangler.sheets.workbook.splice import Splicer
+from wrangler.sheets.workbook.stale import Stale
 
 _LONGEST_GAP = 10
 """Empty rows in a run that still count as part of the table."""
 
 _BATCH = 2_000
+_FORMULA = "holds a formula"
+_UNCALCULATED = "a formula with no cached value (open and save the file first)"
+_STALE = "a formula that was last calculated before Wrangler wrote to the file (open and save the file first)"
 
 
 class Sheet(Grid):
@@ -38,6 +44,11 @@ class Sheet(Grid):
             self._outline = Outline(book, name, b"<worksheet/>" if top_only else around)
             self.top = self._read_top()
         self._used_columns = cache(self._find_used_columns)
+        if self._outline.is_protected:
+            self.messages.append(
+                f'The sheet "{name}" is protected. It is filled all the same, and stays protected:'
+                " unprotect it to correct an answer."
+            )
         self.declared_headers = {}
         for area in self._outline.headed_areas:
             self.declared_headers.setdefault(area.top, set()).update(area.columns)
@@ -71,6 +82,7 @@ class Sheet(Grid):
             found = [self._read(column, places if column in used else [], len(rows)) for column in columns]
             for column, cells in zip(columns, found, strict=True):
                 self._apply_areas(column, rows, cells)
+                self._mark_stale(column, rows, cells)
         return found
 
     def unescape(self, text: str) -> str:
@@ -94,13 +106,30 @@ class Sheet(Grid):
         return spell
 
     def choices(self, column: int, rows: Sequence[int]) -> list[str] | None:
-        return None
+        name = self._outline.name
+        with reading(self._book.package.name):
+            source = list_source(self._book, name, self._outline.document, column, rows)
+        if isinstance(source, Reference):
+            source = (self if source.sheet == name else Sheet(self._book, source.sheet))._entries(source.area)
+        return list(dict.fromkeys(map(composed, filter(str.strip, source or [])))) or None
 
     def save_all(self, fillings: Sequence[Filling], file: IO[bytes]) -> list[str]:
         header_row = fillings[0][0].header_row
         with reading(self._book.package.name):
             headers = self.read(range(self.width(header_row)), [header_row])
             return Splicer(self._book, self._index, self._outline, fillings).save(headers, file)
+
+    def _entries(self, area: Area) -> list[str] | None:
+        """The values in an area, unless some are not calculated yet."""
+        rows = [row for row in self._filled_rows if area.top <= row <= area.bottom]
+        found = self.read(sorted(self._used_columns(0).intersection(area.columns)), rows)
+        if any(what in (_STALE, _UNCALCULATED) for cells in found for what in cells.unreadable.values()):
+            return None
+        return [text for cells in found for at, text in enumerate(cells.texts) if at not in cells.unreadable]
+
+    @cached_property
+    def _stale(self) -> Stale:
+        return Stale(self._book, {self._outline.name: self._index})
 
     @cached_property
     def _filled_rows(self) -> list[int]:
@@ -168,11 +197,11 @@ class Sheet(Grid):
                 kind, stored = "str", "".join(run.text or "" for run in runs if run.tag[skip:] == "t")
             elif name == "f":
                 is_formula = True
-                cells.locked[at] = "holds a formula"
+                cells.locked[at] = _FORMULA
 
         if not stored:
             if is_formula and (stored is None or kind != "str"):
-                cells.unreadable[at] = "a formula with no cached value (open and save the file first)"
+                cells.unreadable[at] = _UNCALCULATED
         elif kind == "s":
             cells.texts[at] = unescape(self._book.strings[int(stored)])
         elif kind in ("str", "inlineStr"):
@@ -189,7 +218,10 @@ class Sheet(Grid):
                 cells.texts[at] = stored
             else:
                 cells.numbers[at] = number
-                cells.texts[at] = number_format(number.code, self._book.is_1904).show(number.value)
+                shape = number_format(number.code, self._book.is_1904)
+                cells.texts[at] = shape.show(number.value)
+                if (full := shape.show_all(number.value)) and full != cells.texts[at]:
+                    cells.stored[at] = full
                 if number.code == "General" and len(stored) > 15 and stored.isdecimal():
                     # Other programs store long ids exactly, and a float would change their last digits.
                     cells.texts[at] = stored
@@ -209,15 +241,27 @@ class Sheet(Grid):
             if area.left <= column <= area.right:
                 covered = range(bisect_left(rows, area.top), bisect_right(rows, area.bottom))
                 is_first = covered and column == area.left
-                shown = self._corner_text(area) if is_first and area.top < area.bottom else ""
+                corner = self._corner(area) if is_first and area.top < area.bottom else Cells([""])
                 for at in covered:
                     if (rows[at], column) != (area.top, area.left):
-                        cells.locked[at], cells.texts[at] = "is merged with another", shown
+                        cells.locked[at], cells.texts[at] = "is merged with another", corner.texts[0]
+                        cells.stored.pop(at, None)
+                        if corner.stored:
+                            cells.stored[at] = corner.stored[0]
+                        if corner.unreadable:
+                            cells.unreadable[at] = corner.unreadable[0]
         for area in self._formula_areas:
             if area.left <= column <= area.right:
                 for at in range(bisect_left(rows, area.top), bisect_right(rows, area.bottom)):
-                    cells.locked[at] = "holds a formula"
+                    cells.locked[at] = _FORMULA
 
-    def _corner_text(self, area: Area) -> str:
+    def _corner(self, area: Area) -> Cells:
         row = self._index.find_row(area.top)
-        return self._read(area.left, [] if row is None else [(0, row)], 1).texts[0]
+        corner = self._read(area.left, [] if row is None else [(0, row)], 1)
+        self._mark_stale(area.left, [area.top], corner)
+        return corner
+
+    def _mark_stale(self, column: int, rows: Sequence[int], cells: Cells) -> None:
+        for at, why in cells.locked.items():
+            if why == _FORMULA and self._stale.holds(self._outline.name, column, rows[at]):
+                cells.unreadable[at] = _STALE

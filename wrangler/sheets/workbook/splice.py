@@ -12,6 +12,7 @@ from typing import IO
 from wrangler.sheets.cells import cell_text, letter_of
 from wrangler.sheets.formats import TRUTH
 from wrangler.sheets.grid import Cells, Filling, Number, Value, by_row, new_headers
+from wrangler.sheets.workbook import stale
 from wrangler.sheets.workbook.area import Area
 from wrangler.sheets.workbook.book import Book
 from wrangler.sheets.workbook.index import Index
@@ -51,16 +52,29 @@ class Splicer:
         growth.set_widths(self._widths())
         growth.extend_filter()
         growth.extend_tables(headers)
-        if index.has_formulas or book.package.linked(book.part, "calcChain"):
-            growth.recalculate_on_load()
+        name = self._outline.name
+        if index.formula_starts or any(
+            stale.has_formulas(book, other) for other in book.names if other != name
+        ):
+            growth.recalculate_on_load(stale.record(book, name, self._written()))
 
         around = growth.sheet.edited()
         cut = next(Document(around).root.all("sheetData")).inner_end
         with tempfile.TemporaryFile() as sheet:
             sheet.writelines(chain([around[:cut]], self._rows(), [around[cut:]]))
             small = {part: io.BytesIO(xml) for part, xml in (growth.parts | self._restyling.parts()).items()}
-            book.package.save({book.parts[self._outline.name]: sheet, **small}, file)
+            book.package.save({book.parts[name]: sheet, **small}, file)
         return growth.messages
+
+    def _written(self) -> dict[int, list[int]]:
+        """The rows of each column that get a value."""
+        written = {}
+        for layout, entries in self._fillings:
+            written[layout.target] = [entry.row for entry in entries if entry.value is not None]
+            written |= {flag: [entry.row for entry in entries] for flag in layout.flags}
+            if layout.header_row:
+                written |= {column: [layout.header_row, *written[column]] for column in layout.new}
+        return written
 
     def _widths(self) -> dict[int, float]:
         longest: dict[int | None, int] = {}

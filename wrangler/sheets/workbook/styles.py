@@ -37,10 +37,15 @@ class Styles:
             int(node.get("numFmtId") or -1): unescape(node.get("formatCode"))
             for node in root.all("numFmts", "numFmt")
         }
+        numbers = [int(xf.get("numFmtId") or 0) for xf in _listed(root, "cellXfs")]
         codes = BUILT_IN | self.custom
-        self._codes = [
-            codes.get(int(xf.get("numFmtId") or 0)) or "General" for xf in _listed(root, "cellXfs")
-        ]
+        self.used: dict[int, str] = {}
+        """The code of each format that a style has. One that repeats another is marked with its number."""
+        for number in dict.fromkeys(numbers):
+            code = codes.get(number) or "General"
+            is_repeat = code != "General" and code in self.used.values()
+            self.used[number] = f"{code}[#{number}]" if is_repeat else code
+        self._codes = [self.used[number] for number in numbers]
 
     def code(self, style: int) -> str:
         return self._codes[style] if 0 <= style < len(self._codes) else "General"
@@ -86,7 +91,7 @@ class Restyling:
         return self._known[source]
 
     def _format_number(self, code: str) -> int:
-        for number, known in reversed(self._formats.items()):
+        for number, known in (*self._styles.used.items(), *self._formats.items()):
             if known == code:
                 return number
         number = max(_FIRST_CUSTOM_FORMAT - 1, *self._formats) + 1
