@@ -1,15 +1,12 @@
 """What a model is asked. It depends on the task's examples, words and list, and on no other row."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain, islice, zip_longest
 from statistics import fmean
 
 from wrangler.lms.choices import Choices
 from wrangler.lms.model import Prompt, Question
-from wrangler.shapes import shape, text_shape
 from wrangler.task import BLANK, Example, Input, Task
 
 _COUNTS = (20, 10, 5, 3, 2, 1)
@@ -34,7 +31,7 @@ def counts(task: Task) -> list[int]:
 
 def questions(task: Task, inputs: Sequence[Input], shots: int) -> list[Question]:
     """A question for each input. They share one prompt, so that it is read or sent as seldom as can be."""
-    prompt = _prompt(task, _covering(task, shots))
+    prompt = _prompt(task, _shown(task, shots))
     return [Question(prompt, cells) for cells in inputs]
 
 
@@ -52,7 +49,7 @@ def trial(task: Task) -> list[tuple[Question, str]]:
         asked, end, shots = [], min(len(examples), _MOST_TRIED), counts(task)[0]
         for start, stop in ((0, end // 2), (end // 2, end)):
             rest = task._replace(examples=examples[:start] + examples[stop:])
-            prompt = _prompt(task, _covering(rest, shots))
+            prompt = _prompt(task, _shown(rest, shots))
             asked += [(prompt, example) for example in examples[start:stop]]
     return [(Question(prompt, cells, output), output) for prompt, (cells, output) in asked]
 
@@ -72,20 +69,14 @@ def _prompt(task: Task, examples: tuple[Example, ...]) -> Prompt:
     return Prompt(examples, task.instruction, headers if telling else (), _choices(task), chat=not examples)
 
 
-def _covering(task: Task, shots: int) -> tuple[Example, ...]:
-    """Examples of each label in turn, or of each layout where answers are no labels, the commonest first."""
-    examples = task.examples
-    if shots >= len(examples):
-        return examples
-    labelled = task.choices or 2 * len({output for _, output in examples}) <= len(examples)
-    groups: defaultdict[object, list[int]] = defaultdict(list)
-    for position, (cells, output) in enumerate(examples):
-        groups[output if labelled or not output else (shape(cells), text_shape(output))].append(position)
-    # A blank comes early, since only a prompt that shows one lets a model answer with one.
-    blank = groups.pop("", [])
-    ranked = sorted(groups.values(), key=len, reverse=True)
-    turns = chain.from_iterable(zip_longest(*ranked[:1], blank, *ranked[1:]))
-    return tuple(examples[n] for n in sorted(islice((n for n in turns if n is not None), shots)))
+def _shown(task: Task, shots: int) -> tuple[Example, ...]:
+    """The first examples, which are a fair sample. One of each label would hide how common each is."""
+    shown = task.examples[:shots]
+    if task.choices and shots > 1 and all(output for _, output in shown):
+        # Only a prompt that shows a blank lets a local model answer with one.
+        blank = [example for example in task.examples if not example.output][:1]
+        return (*blank, *shown)[:shots]
+    return shown
 
 
 class _Same:
