@@ -100,6 +100,8 @@ def test_a_backslash_escapes_a_quote_only_where_the_file_needs_that(tmp_path, fi
         ("Id,Raw\n1,Ann\n2,Smith, Bo\n", "Line 3"),
         ("Id,Raw\n1,3\n2,3,50\n", "Line 3"),
         ("Name,Raw\nAnn,Oslo\nSmith,Bo,Rome\n", "Line 3"),
+        ("Raw,Clean\nAnn,A\nLee,Bo,\nKing,Cy,\n", "Line 3"),
+        ("Raw,Clean\nLee, Bo,\nKing, Cy,\n", "Line 2"),
         ("Id,Raw\nr1,1,a\nr2,2,b\n", "Line 2"),
     ],
 )

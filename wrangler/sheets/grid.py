@@ -83,13 +83,16 @@ def new_headers(layouts: Iterable[Layout]) -> dict[int, str]:
     return {column: name for layout in layouts for column, name in layout.new.items()}
 
 
-def by_row(fillings: Sequence[Filling]) -> Iterator[tuple[int, Iterator[tuple[Layout, Entry]]]]:
+def by_row(fillings: Sequence[Filling]) -> Iterator[tuple[int, Iterable[tuple[Layout, Entry]]]]:
     """Each row that has entries, in order, with those of every target."""
+    pairs = [zip(repeat(layout), entries) for layout, entries in fillings]
+    if len(pairs) == 1:
+        return ((pair[1].row, (pair,)) for pair in pairs[0])
+    return groupby(heapq.merge(*pairs, key=_row), _row)
 
-    def row(pair: tuple[Layout, Entry]) -> int:
-        return pair[1].row
 
-    return groupby(heapq.merge(*(zip(repeat(layout), entries) for layout, entries in fillings), key=row), row)
+def _row(pair: tuple[Layout, Entry]) -> int:
+    return pair[1].row
 
 
 class Grid(Protocol):

@@ -46,7 +46,7 @@ def _moments(moments: "pd.Series[Any]") -> list[str]:
 
 def _objects(cells: list[Any]) -> list[str]:
     """Midnight is a time like any other in a column that has times."""
-    moments = [at for at, cell in enumerate(cells) if isinstance(cell, datetime) and cell is not pd.NaT]
+    moments = [at for at, cell in enumerate(cells) if cell is not pd.NaT and isinstance(cell, datetime)]
     if any(cells[at].time() != time() for at in moments):
         for at in moments:
             cells[at] = str(cells[at])

@@ -83,13 +83,19 @@ class TextTable(Grid):
         wide = [row for row in rows if self._widths[row - 1] > width]
         if not wide:
             return
-        usual = Counter(self._widths[row - 1] for row in rows).most_common(1)[0][0]
+        # Some programs end every row but the header with a separator.
+        counts = Counter(self._widths[row - 1] for row in rows)
+        usual = width if counts[width] else counts.most_common(1)[0][0]
 
         def is_regular(values: list[str]) -> bool:
-            """Some programs end every row but the header with a separator."""
-            return len(values) <= width or (len(values) == usual and not "".join(values[width:]).strip())
+            if len(values) <= width:
+                return True
+            return (
+                len(values) == usual and not "".join(values[width:]).strip() and values[width - 1][:1] != " "
+            )
 
-        columns = Columns(width, list(filter(is_regular, self._values(rows[:_SAMPLED_ROWS]))))
+        regular = list(filter(is_regular, self._values(rows[:_SAMPLED_ROWS])))
+        columns = Columns(width, regular, are_most=len(wide) <= len(rows) / 2)
         with_extras = []
         for row, values in zip(wide, self._values(wide), strict=True):
             if not (is_regular(values) or columns.are_kept_by(values)):

@@ -62,7 +62,7 @@ class Stale:
 
     def _spread(self, waiting: list[Formula]) -> None:
         for _ in range(_MOST_PASSES):
-            sound = []
+            sound: list[Formula] = []
             for own, read in waiting:
                 if read is None or any(map(self._touches, read)):
                     self._mark(own)
