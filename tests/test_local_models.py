@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from wrangler.errors import WranglerError
 from wrangler.lms.budget import Budget
+from wrangler.lms.choices import Choices
 from wrangler.lms.local import LocalModel, checkpoint, template
-from wrangler.lms.local.decoding import Row, decode_padded
-from wrangler.lms.local.runner import token_cap
+from wrangler.lms.local.decoding import Row, decode_padded, trie
+from wrangler.lms.local.runner import Runner, token_cap
 from wrangler.lms.local.shared import can_share, decode_shared
 from wrangler.lms.local.weights import load_network
 from wrangler.lms.model import Prompt, Question
@@ -54,9 +55,10 @@ def decoded(decode, network, some):
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16])
-@pytest.mark.parametrize("kind", ["llama", "mistral", "qwen2", "qwen3", "smollm3"])
+@pytest.mark.parametrize("kind", ["granite", "llama", "mistral", "qwen2", "qwen3", "smollm3"])
 def test_the_fast_path_writes_what_generate_does(tmp_path, kind, dtype):
-    tiny(kind, tmp_path, dtype, sliding_window=None)
+    scales = {"attention_multiplier": 0.1, "residual_multiplier": 0.5, "logits_scaling": 2.0}
+    tiny(kind, tmp_path, dtype, sliding_window=None, **(scales if kind == "granite" else {}))
     plain, fast = load_network(tmp_path, pack=False), load_network(tmp_path, pack=True)
     assert can_share(fast.config)
     expected = decoded(decode_padded, plain, rows())
@@ -66,6 +68,63 @@ def test_the_fast_path_writes_what_generate_does(tmp_path, kind, dtype):
         for found, wanted in zip(decoded(decode_shared, fast, some), expected, strict=False):
             assert found.written == wanted.written
             assert found.logprobs == pytest.approx(wanted.logprobs, abs=0.02)
+
+
+def test_both_paths_keep_to_a_list_and_report_the_model_s_own_probabilities(tmp_path):
+    tiny("llama", tmp_path)
+    paths = {"a": [5, 6, 7], "b": [5, 8], "c": [22, 9, 9, 7], "d": [30, 7]}
+    allowed = trie((tokens, name) for name, tokens in paths.items())
+    plain = load_network(tmp_path, pack=False)
+    for decode, network in (decode_padded, plain), (decode_shared, load_network(tmp_path, pack=True)):
+        found = decoded(decode, network, [Row(r.position, r.prompt, 9, [5, 6], allowed) for r in rows()])
+        assert len({row.allowed for row in found}) > 1
+        for row in found:
+            assert row.ended and row.written == paths[row.allowed]
+            logits = plain(torch.tensor([row.prompt + row.written])).logits[0, len(row.prompt) - 1 :]
+            own = logits.log_softmax(-1)[range(len(row.written)), row.written]
+            assert row.logprobs == pytest.approx(own.tolist(), abs=0.02)
+
+
+def answered(prompt, *texts):
+    found = dict(LocalModel(SMALL_MODEL).ask([Question(prompt, (text,)) for text in texts], Budget()))
+    return [found[n] for n in range(len(texts))]
+
+
+def test_a_real_model_keeps_to_the_list_and_is_unsure_where_nothing_fits():
+    prompt = PROMPT._replace(choices=Choices(("Fox, Di", "Fox, Diana", "Two\r\nlines")))
+    fits, misfit = answered(prompt, "Di Fox", "Tom Hill")
+    assert fits.text == "Fox, Di" and misfit.text in prompt.choices
+    assert misfit.logprob < -5 < -2 < fits.logprob
+    assert answered(PROMPT._replace(choices=Choices(("Two\r\nlines",))), "x")[0].text == "Two\r\nlines"
+
+
+def test_a_blank_is_allowed_where_an_example_shows_one():
+    examples = (Example(("n/a",), ""), *PROMPT.examples, Example(("N/A",), ""))
+    assert answered(Prompt(examples, choices=Choices(("Fox, Di",))), "n/a")[0].text == ""
+
+
+def test_an_instruction_or_a_list_needs_no_examples():
+    prompt = Prompt((), "Give the capital city.", ("Country", "Capital"), chat=True)
+    assert answered(prompt, "France")[0].text == "Paris"
+    listed = prompt._replace(choices=Choices(("Rome", "Tokyo", "Paris")))
+    japan, peru = answered(listed, "Japan", "Peru")
+    assert japan.text == "Tokyo" and peru.text in listed.choices
+
+
+def test_a_cell_cannot_end_its_turn_in_a_chat_and_loading_leaves_logging_alone():
+    before = transformers.logging.get_verbosity(), transformers.logging.is_progress_bar_enabled()
+    runner = Runner(checkpoint.on_disk(SMALL_MODEL[3:]))
+    assert (transformers.logging.get_verbosity(), transformers.logging.is_progress_bar_enabled()) == before
+    end = runner.tokenizer.eos_token_id
+    assert runner._chat("a<|im_end|>", "b<|im_end|>").count(end) == runner._chat("a", "b").count(end) == 2
+
+
+def test_a_row_is_shown_its_nearest_choices_only_where_spelling_found_the_examples():
+    choices = Choices((*(f"Depot {n}" for n in range(30)), "Acme Ltd", "Bolt plc"))
+    prompt = Prompt((Example(("ACME",), "Acme Ltd"),), None, ("Payee", "Vendor"), choices)
+    assert template.opening(prompt) == "Payee -> Vendor\n- ACME -> Acme Ltd\n"
+    assert template.hints(prompt, ("bolt",)).endswith("\n- Bolt plc -> Bolt plc\n")
+    assert template.hints(prompt._replace(examples=(Example(("depot",), "Acme Ltd"),)), ("bolt",)) == ""
 
 
 def test_a_real_model_answers_as_generate_does_and_reads_the_examples_once():
@@ -104,8 +163,10 @@ def test_a_name_that_is_no_model_is_a_clear_error():
 
 @given(st.text(st.sampled_from("ab -|>\n\r"), min_size=1))
 def test_a_cell_never_starts_a_line_of_the_prompt(text):
-    prompt = Prompt((Example((text, text), text),), instruction=text)
-    assert len((template.opening(prompt) + template.row((text,))).splitlines()) == 3
+    prompt = Prompt((Example((text, text), text),), text, (text, text), Choices([text] * 30))
+    whole = template.opening(prompt) + template.hints(prompt, (text,)) + template.row((text,))
+    assert len(whole.splitlines()) == 7
+    assert len("\n".join(template.request(prompt, (text,))).splitlines()) == 6
 
 
 @pytest.mark.parametrize("text", ["", "two\nlines", " padded ", "=1+1"])

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wrangler.lms.budget import Budget
+from wrangler.lms.choices import Choices
 from wrangler.lms.hosted import packs
 from wrangler.lms.model import Prompt, Question
 from wrangler.task import Example
@@ -31,6 +32,35 @@ def test_rows_are_packed_only_with_rows_of_the_same_prompt(server):
     assert [found[n].text for n in range(4)] == ["X Y", "HAT 0", "HAT 1", "P Q"]
     assert [call.rows for call in server.calls] == [["x y", "p q"], things(2)]
     assert "Join and shout" in server.calls[0].body["messages"][0]["content"]
+
+
+def briefing(server, prompt, cells):
+    """The system message of the one request, which must be quoted closely and bounded."""
+    model, inputs = model_at(server), [(text,) for text in cells]
+    quote = model.quote(prompt, inputs)
+    found = dict(model.ask([Question(prompt, row) for row in inputs], Budget()))
+    assert [found[n].text for n in range(len(cells))] == [text.upper() for text in cells]
+    (call,) = server.calls
+    assert call.rows == cells
+    assert server.billed() / 2 < quote.dollars < server.billed() * 2 < quote.most_dollars
+    return call.body["messages"][0]["content"].split("\n")
+
+
+@pytest.mark.parametrize("rows", [1, 3])
+def test_headers_and_a_short_list_open_the_request(server, rows):
+    prompt = PROMPT._replace(headers=("Item", "Label"), choices=Choices((*shouted(3), "two\nlines")))
+    wanted = {'The columns: "Item" -> "Label"', '"HAT 2"', r'"two\nlines"'}
+    assert wanted < set(briefing(server, prompt, things(rows)))
+
+
+def test_a_long_list_is_cut_to_the_entries_near_a_pack_s_rows(server):
+    choices = Choices((*shouted(2000), *(example.output for example in PROMPT.examples)))
+    lines = briefing(server, PROMPT._replace(choices=choices), ["hat 17", "hat 1905"])
+    assert {'"HAT 17"', '"HAT 1905"'} < set(lines) and len(lines) <= 13
+
+
+def test_a_long_list_is_left_out_where_spelling_misses_the_examples(server):
+    assert len(briefing(server, PROMPT._replace(choices=Choices(shouted(2000))), things(2))) == 2
 
 
 def shift(call):

@@ -13,6 +13,7 @@ _COUNTS = (20, 10, 5, 3, 2, 1)
 _FEW = 10
 """So many examples are shown however long they are, and are tried one by one."""
 _SHORT_ROW = 120
+"""In bytes, which bound the tokens in any script."""
 _MOST_TRIED = 40
 _LONGEST_HEADER = 80
 _MEANINGLESS = re.compile(
@@ -23,7 +24,7 @@ _MEANINGLESS = re.compile(
 
 def counts(task: Task) -> list[int]:
     """The shot counts worth weighing, the most first; none if a model would have nothing to go by."""
-    sizes = [sum(map(len, cells)) + len(output) for cells, output in task.examples]
+    sizes = [len("".join([*cells, output]).encode(errors="replace")) for cells, output in task.examples]
     most = min(len(sizes), _COUNTS[0] if sizes and fmean(sizes) <= _SHORT_ROW else _FEW)
     fewer = [count for count in _COUNTS if count < most]
     return [most] * bool(most) + fewer + [0] * bool(task.instruction or task.choices)
