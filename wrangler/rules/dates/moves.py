@@ -10,16 +10,15 @@ from itertools import permutations
 from math import log2
 from zoneinfo import ZoneInfo
 
+from wrangler.rules.dates.codes import DAY_SECONDS
 from wrangler.rules.dates.parsing import DATE, TIME, Convention, Moment, parse
-from wrangler.rules.dates.reading import SHEET_EPOCH, UNIX_EPOCH, seconds_between
 from wrangler.rules.dates.vocabulary import WEEKDAYS, ZONE_MINUTES
 from wrangler.rules.numbers.grids import Grid, fit_grids
 from wrangler.rules.terms import Term, cells
 
 KIND = "calendar arithmetic"
-DAY_SECONDS = 86_400
 _Move = Callable[[datetime], datetime]
-_UNITS = {"week": 7 * DAY_SECONDS, "day": DAY_SECONDS, "hour": 3600, "minute": 60, "second": 1}
+UNITS = {"week": 7 * DAY_SECONDS, "day": DAY_SECONDS, "hour": 3600, "minute": 60, "second": 1}
 _STEP_MINUTES = {
     60: 2.0,
     30: 2.5,
@@ -36,8 +35,12 @@ _STEP_MINUTES = {
 _STEP_MINUTES |= dict.fromkeys((2, 3, 6, 12, 45, 90, 480, 720), 6.0)
 _ZONES = (
     "UTC America/New_York America/Chicago America/Denver America/Los_Angeles Europe/London Europe/Paris "
-    "Australia/Sydney"
+    "Europe/Athens Australia/Sydney Pacific/Auckland"
 )
+
+
+def seconds_between(start: datetime, end: datetime) -> Decimal:
+    return Decimal((end - start) // timedelta(milliseconds=1)) / 1000
 
 
 def _moved(move: _Move, moment: Moment) -> Moment | None:
@@ -55,14 +58,14 @@ def _add_seconds(seconds: float, at: datetime) -> datetime:
     return at + timedelta(seconds=seconds)
 
 
-def _add_months(months: int, at: datetime) -> datetime:
+def add_months(months: int, at: datetime) -> datetime:
     year, month = divmod(at.year * 12 + at.month - 1 + months, 12)
     return at.replace(year, month + 1, min(at.day, monthrange(year, month + 1)[1]))
 
 
 def _period_start(months: int, later: int, days: int, at: datetime) -> datetime:
     start = at.replace(month=(at.month - 1) // months * months + 1, day=1)
-    return _add_months(months * later, start) + timedelta(days=days)
+    return add_months(months * later, start) + timedelta(days=days)
 
 
 def _weekday(weekday: int, skip: int, at: datetime) -> datetime:
@@ -93,7 +96,7 @@ def _in_zone(source: str, target: str, at: datetime) -> datetime:
     return at.replace(tzinfo=ZoneInfo(source)).astimezone(ZoneInfo(target)).replace(tzinfo=None)
 
 
-def _in_utc(moment: Moment) -> Moment | None:
+def in_utc(moment: Moment) -> Moment | None:
     return _moved(partial(_add_seconds, -60 * (moment.zone or 0)), moment._replace(zone=0))
 
 
@@ -117,9 +120,9 @@ def _with_zone(sign: int, moment: Moment, name: str) -> Moment | None:
 
 
 def _add_units(sign: int, unit: str, moment: Moment, count: Decimal) -> Moment | None:
-    if unit in _UNITS:
-        return _moved(partial(_add_seconds, sign * float(count) * _UNITS[unit]), moment)
-    return _moved(partial(_add_months, sign * int(count) * (12 if unit == "year" else 1)), moment)
+    if unit in UNITS:
+        return _moved(partial(_add_seconds, sign * float(count) * UNITS[unit]), moment)
+    return _moved(partial(add_months, sign * int(count) * (12 if unit == "year" else 1)), moment)
 
 
 def fixed_moves(
@@ -137,7 +140,7 @@ def fixed_moves(
                 step = partial(_add_units, sign, unit)
                 yield term.combine(count, step, f"{{0}} {word} {{1}} {unit}s", 2 + (sign < 0), KIND)
     if timed:
-        utc = term.then(_in_utc, "{} in UTC", 2, KIND)
+        utc = term.then(in_utc, "{} in UTC", 2, KIND)
         yield utc
         for cell in cells(width) if width > 1 else ():
             yield utc.combine(cell, partial(_with_zone, 1), "{0}, moved to the zone in {1}", 1, KIND)
@@ -153,8 +156,8 @@ def shifts(term: Term[Moment], moments: Sequence[Moment], rests: Sequence[str]) 
     """Yield the constant shifts that would take the moments to the dates that the outputs continue with."""
     zoned = any(moment.zone for moment in moments)
     if zoned:
-        utc = [_in_utc(moment) or moment for moment in moments]
-        yield from shifts(term.then(_in_utc, "{} in UTC", 0, KIND), utc, rests)
+        utc = [in_utc(moment) or moment for moment in moments]
+        yield from shifts(term.then(in_utc, "{} in UTC", 0, KIND), utc, rests)
     for order in ("mdy", "dmy"):
         goals = [goal for rest in rests if (goal := parse(rest, Convention(order))) and goal.known & DATE]
         if len(goals) < len(rests):
@@ -174,7 +177,7 @@ def shifts(term: Term[Moment], moments: Sequence[Moment], rests: Sequence[str]) 
         }
         if len(apart) == 1 and (months := apart.pop()):
             count, unit = (months, "month") if months % 12 else (months // 12, "year")
-            yield _move(term, partial(_add_months, months), *_amount(count, unit))
+            yield _move(term, partial(add_months, months), *_amount(count, unit))
 
 
 def _gap(moment: Moment, goal: Moment) -> int:
@@ -186,12 +189,14 @@ def _gap(moment: Moment, goal: Moment) -> int:
 
 def _amount(count: int, unit: str) -> tuple[str, float]:
     words = f"{{}} {'plus' if count > 0 else 'minus'} {abs(count)} {unit}{'s' * (abs(count) != 1)}"
-    return words, 4.5 + log2(abs(count))
+    # Terms of payment run in thirties of days, which must stay rivals of whole months.
+    usual = unit == "day" and abs(count) in (30, 60, 90, 180, 365)
+    return words, 4.5 + (1 if usual else log2(abs(count)))
 
 
 def _shift(term: Term[Moment], seconds: int) -> Term[Moment]:
-    unit = next(unit for unit, size in _UNITS.items() if seconds % size == 0)
-    return _move(term, partial(_add_seconds, seconds), *_amount(seconds // _UNITS[unit], unit))
+    unit = next(unit for unit, size in UNITS.items() if seconds % size == 0)
+    return _move(term, partial(_add_seconds, seconds), *_amount(seconds // UNITS[unit], unit))
 
 
 def _of_day(at: datetime) -> Decimal:
@@ -229,55 +234,3 @@ def clock_moves(
     for grid, bits, offset_bits in fit_grids(xs, ys, steps, unit, period):
         moved = _move(term, partial(_snapped, grid), grid.words(60, " min"), offset_bits)
         yield moved.sharing(f"grid {grid[:3]}", _STEP_MINUTES[int(grid.step) // 60] + bits)
-
-
-def _whole_months(start: datetime, end: datetime) -> int:
-    return (end.year - start.year) * 12 + end.month - start.month - (end.day < start.day)
-
-
-def _working_days(start: datetime, end: datetime) -> int:
-    weeks, days = divmod((end.date() - start.date()).days + 1, 7)
-    return 5 * weeks + sum((start.weekday() + day) % 7 < 5 for day in range(days))
-
-
-def _elapsed(unit: int, start: Moment, end: Moment) -> Decimal:
-    seconds = seconds_between(start.at, end.at)
-    return (seconds + DAY_SECONDS * (seconds < 0 and not start.known & DATE)) / unit
-
-
-def _span(measure: Callable[[datetime, datetime], int], start: Moment, end: Moment) -> Decimal:
-    return Decimal(measure(start.at, end.at))
-
-
-_SPANS: tuple[tuple[Callable[[datetime, datetime], int], str], ...] = (
-    (_whole_months, "whole months"),
-    (lambda start, end: _whole_months(start, end) // 12, "whole years"),
-    (lambda start, end: _whole_months(start.replace(day=1), end), "calendar months"),
-    (_working_days, "working days"),
-)
-
-
-def measurements(terms: Sequence[Sequence[Term[Moment]]]) -> Iterator[Term[Decimal]]:
-    """Yield numbers made from moments. Each inner list holds the rival readings of one moment."""
-    for readings in terms:
-        for epoch, unit, words in ((UNIX_EPOCH, 1, "Unix time"), (SHEET_EPOCH, DAY_SECONDS, "a serial date")):
-            since = partial(_elapsed, unit, Moment(epoch))
-            yield readings[0].then(_in_utc, "{}", 0).then(since, f"{{}} as {words}", 4, KIND)
-    for starts, ends in permutations(terms, 2):
-        for start, end in ((a, b) for a in starts for b in ends if _same_convention(a, b)):
-            for name, unit in _UNITS.items():
-                yield start.combine(
-                    end,
-                    partial(_elapsed, unit),
-                    f"the {name}s from {{0}} to {{1}}",
-                    1 + (name != "day"),
-                    KIND,
-                )
-            for measure, name in _SPANS:
-                yield start.combine(
-                    end, partial(_span, measure), f"the {name} from {{0}} to {{1}}", 2.5, KIND
-                )
-
-
-def _same_convention(one: Term[Moment], other: Term[Moment]) -> bool:
-    return {choice for choice, _ in one.shared} == {choice for choice, _ in other.shared}

@@ -5,8 +5,10 @@ from decimal import Decimal
 from functools import partial
 from operator import sub
 
-from wrangler.rules.dates.moves import clock_moves, fixed_moves, measurements, shifts
+from wrangler.rules.dates.codes import from_epochs
+from wrangler.rules.dates.moves import clock_moves, fixed_moves, shifts
 from wrangler.rules.dates.parsing import Moment
+from wrangler.rules.dates.spans import measurements
 from wrangler.rules.dates.writing import Layout, Rendered, fields_for, layouts, render
 from wrangler.rules.terms import Offer, Offsets, Term, by_values, latest, quoted
 from wrangler.task import Input
@@ -30,6 +32,7 @@ class DateOffers:
         """`counts` are numbers in the rows that could be added to a moment."""
         self.rows, self.outputs, self.wide = rows, outputs, wide
         self.readings = list(by_values(moments, rows).items())[:READINGS]
+        self.readings += self._grouped(from_epochs(rows, outputs) if wide else ())[:MOVED_READINGS]
         self.fields = fields_for(outputs, wide) if self.readings else []
         self.moved = self._grouped(
             move
@@ -45,7 +48,9 @@ class DateOffers:
         return list(by_values(terms, self.rows).items())
 
     def numbers(self) -> Iterator[Term[Decimal]]:
-        return measurements([terms[:2] for _, terms in self.readings[:MOVED_READINGS]])
+        return measurements(
+            [terms[:2] for _, terms in self.readings[:MOVED_READINGS]], self.rows, self.outputs
+        )
 
     def __call__(self, offsets: Offsets) -> Iterator[Offer]:
         pairs = list(zip(self.outputs, offsets, strict=True))
@@ -61,7 +66,7 @@ class DateOffers:
             )
         for moments, terms in groups:
             if moments not in self._rendered:
-                self._rendered[moments] = render(self.fields, moments)
+                self._rendered[moments] = render(self.fields, moments, self.outputs)
             for end, layout in layouts(self._rendered[moments], self.outputs, offsets):
                 lengths = tuple(map(sub, end, offsets))
                 yield Offer(lengths, terms[0].price + layout.bits, partial(_laid_out, terms, layout))

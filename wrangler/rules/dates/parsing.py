@@ -35,7 +35,10 @@ class Convention(NamedTuple):
     """What a text does not say about itself."""
 
     order: str = "mdy"
-    """The order of an all-number date. "local" is month first with slashes, and otherwise day first."""
+    """The order of an all-number date. "local" is month first with slashes, and otherwise day first.
+
+    "my" takes a lone number beside a month's name as its year.
+    """
     pivot: int = 50
     """Two-digit years below this are in the 2000s."""
 
@@ -59,7 +62,7 @@ _TOKENS = re.compile(rf"\d+(?:(?:st|nd|rd|th|er)(?![a-z]))?|{LETTER}+|,")
 _ORDERS = {"mdy": ("mdy", "dmy", "ymd"), "dmy": ("dmy", "mdy", "ymd"), "ymd": ("ymd", "dmy", "mdy")}
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def parse(text: str, convention: Convention) -> Moment | None:
     try:
         if _ISO.fullmatch(text) and text[5:7] <= "12":
@@ -131,7 +134,7 @@ def _from_numbers(parts: tuple[str, ...], convention: Convention, separator: str
     preferred = convention.order
     if preferred == "local":
         preferred = "mdy" if separator == "/" else "dmy"
-    orders = ("ymd", "ydm") if len(parts[0]) == 4 else _ORDERS[preferred]
+    orders = ("ymd", "ydm") if len(parts[0]) == 4 else _ORDERS.get(preferred, _ORDERS["mdy"])
     for rank, order in enumerate(orders):
         year, month, day = (parts[order.index(field)] for field in "ymd")
         if len(year) in (2, 4) and len(month) < 3 and len(day) < 3:
@@ -161,7 +164,9 @@ def _find_month(tokens: list[str]) -> tuple[int, int, bool] | None:
     # "mar" is also Tuesday in several languages.
     if found and (found[0] > 0 or tokens[0] != "mar" or sum(map(str.isalpha, tokens)) == 1):
         return found[0], ENGLISH_MONTHS[tokens[found[0]]], True
-    words = [at for at, token in enumerate(tokens) if len(token) > 2 and not token[0].isdigit()]
+    words = [
+        at for at, token in enumerate(tokens) if len(token) > 1 + token.isascii() and not token[0].isdigit()
+    ]
     dated = any(len(token) == 4 and token.isdigit() for token in tokens) or len(tokens) == 3 == len(words) + 2
     if words and (found or (dated and len(tokens) < 20)):
         months = foreign_months()
@@ -190,7 +195,11 @@ def _from_words(tokens: list[str], convention: Convention) -> tuple[Moment | Non
     year_at = next((n for n in nearest if len(numbers[n]) == 4), None)
     small = [n for n in nearest if len(numbers[n]) < 3]
     day = _spelled_day(tokens, at, english) if not small or distance(small[0]) > 1.5 else None
-    if year_at is None and small and (day or len(small) > 1 or int(numbers[small[0]]) > 31):
+    if (
+        year_at is None
+        and small
+        and (day or len(small) > 1 or int(numbers[small[0]]) > 31 or convention.order == "my")
+    ):
         pair = sorted(small[:2], reverse=convention.order != "ymd")
         year_at = next((n for n in pair if int(numbers[n]) > 31), pair[0])
         small.remove(year_at)

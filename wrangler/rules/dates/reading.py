@@ -2,23 +2,20 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime, timedelta
-from decimal import Decimal
 from functools import partial
 
 from wrangler.rules.column import Column
-from wrangler.rules.dates.parsing import DATE, TIME, Convention, Moment, parse
+from wrangler.rules.dates.codes import UP_TO_12, coded, timed
+from wrangler.rules.dates.parsing import DATE, Convention, Moment, parse
 from wrangler.rules.terms import DAY_MONTH_ORDER, EITHER_ORDER, Term, cells, values
 from wrangler.task import Input
 
-LOOSE_DATE = "the date is incomplete or in an unusual form"
-UNIX_EPOCH = datetime(1970, 1, 1)
-SHEET_EPOCH = datetime(1899, 12, 30)
+LOOSE_DATE = "the date is incomplete or in an unusual form: check it, or type a row like it"
 
 _OVER_12 = r"(?:1[3-9]|2\d|3[01])"
-_UP_TO_12 = r"(?:0?[1-9]|1[0-2])"
 _END = r"(?:\d{4}|\d\d)(?!\d)"
-_ORDER_WORDS = {"mdy": " (month first)", "dmy": " (day first)", "ymd": " (year first)", "local": ""}
+_MONTH_AND_NUMBER = r"^(?:[^\W\d]{3,9}\W{0,2}\d\d|\d\d\W?[^\W\d]{3,9})$"
+_ORDER_WORDS = {"mdy": " (month first)", "dmy": " (day first)", "ymd": " (year first)"}
 _PIVOTS = {50: 0.0, 30: 0.5, 69: 1.0, 100: 2.0, 0: 2.5}
 
 
@@ -32,10 +29,14 @@ def _orders(column: Column, index: int) -> Iterator[tuple[str, float, bool]]:
         index, r"(?<![\d./-])\d\d?\D{1,6}\d\d?\D{1,6}\d\d|\d{6}|\d\d\W?[^\W\d]+\W?\d\d(?!\d)", limit=1
     ):
         yield "mdy", 0.0, False
+        if column.find(index, _MONTH_AND_NUMBER, limit=1):
+            # One Aug-62 shows that the 05 of Apr-05 is a year too.
+            years = column.find(index, _MONTH_AND_NUMBER.replace(r"\d\d", r"(?:00|3[2-9]|[4-9]\d)"), limit=1)
+            yield "my", -2.0 if years else 0.5, False
         return
     slashed, dashed = "/", "[-.]"
-    day_first = [count(_OVER_12, _UP_TO_12, separator) for separator in (slashed, dashed)]
-    month_first = [count(_UP_TO_12, _OVER_12, separator) for separator in (slashed, dashed)]
+    day_first = [count(_OVER_12, UP_TO_12, separator) for separator in (slashed, dashed)]
+    month_first = [count(UP_TO_12, _OVER_12, separator) for separator in (slashed, dashed)]
     total = sum(day_first) + sum(month_first)
     for order, bits, against in (
         ("mdy", 0.0, sum(day_first)),
@@ -61,7 +62,7 @@ def _pivots(column: Column, index: int) -> Iterator[tuple[int, float]]:
 
 
 def _swappable(index: int, row: Input) -> int:
-    match = re.search(rf"(?<![\d./-])({_UP_TO_12})[-/.]({_UP_TO_12})[-/.]{_END}", row[index])
+    match = re.search(rf"(?<![\d./-])({UP_TO_12})[-/.]({UP_TO_12})[-/.]{_END}", row[index])
     return 2 if match and int(match[1]) != int(match[2]) else 0
 
 
@@ -70,43 +71,16 @@ def _looseness(read: Callable[[Input], Moment | None], usual: int, row: Input) -
     return max(moment.loose - usual, 0) if moment else 0
 
 
-def _counted(epoch: datetime, seconds: float, regex: str, text: str) -> Moment | None:
-    return (
-        Moment(epoch + timedelta(seconds=round(float(text) * seconds, 3)))
-        if re.fullmatch(regex, text)
-        else None
-    )
-
-
-def _military(text: str) -> Moment | None:
-    match = re.fullmatch(r"([01]?\d|2[0-3])\.?([0-5]\d)([0-5]\d)?", text)
-    return (
-        Moment(datetime(2000, 1, 1, int(match[1]), int(match[2]), int(match[3] or 0)), TIME)
-        if match
-        else None
-    )
-
-
-def _month_number(text: str) -> Moment | None:
-    return Moment(datetime(2000, int(text), 1), 2) if re.fullmatch(_UP_TO_12, text) else None
-
-
-_BARE_NUMBERS: tuple[tuple[Callable[[str], Moment | None], str, float], ...] = (
-    (partial(_counted, UNIX_EPOCH, 1, r"-?\d{8,10}(?:\.\d+)?"), "the Unix time in {}", 5),
-    (partial(_counted, UNIX_EPOCH, 0.001, r"\d{11,13}"), "the Unix milliseconds in {}", 5),
-    (partial(_counted, SHEET_EPOCH, 86_400, r"\d{5}(?:\.\d+)?|0\.\d+"), "the serial date in {}", 6),
-    (_military, "the time in {}", 6),
-    (_month_number, "the month numbered by {}", 4),
-)
-
-
 def moments_in(column: Column, rows: Sequence[Input], parts: Sequence[Term[str]]) -> Iterator[Term[Moment]]:
     """Yield the ways to read a moment from the rows' cells, from the given parts, or from the whole row."""
-    for index, cell in enumerate(cells(column.width)):
-        for read, words, bits in _BARE_NUMBERS:
-            yield cell.then(read, words, bits, "date")
+    yield from coded(rows)
+    sources = cells(column.width)
+    bare = [cell for cell in sources if all((cell.run(row) or "").isdecimal() for row in rows)]
+    for index, cell in enumerate(sources):
         if all(parse(row[index].strip(), Convention()) for row in rows):
-            yield from _conventional(cell, column, index, rows)
+            for term in _conventional(cell, column, index, rows):
+                yield term
+                yield from timed(term, [other for other in bare if other is not cell][:2])
     whole_row: list[Term[str]] = [Term(" ".join, "the inputs", 2)] if column.width > 1 else []
     for source in [*whole_row, *parts]:
         if all(parse(text, Convention()) for text in values(source, rows) or [""]):
@@ -128,12 +102,10 @@ def _conventional(
             loose = [moment.loose for moment in moments]
             noun = "date" if moments[0].known & DATE else "time"
             numeric = re.search(r"(?<!\d)\d\d?[-/.]\d\d?[-/.]\d", source.run(rows[0]) or "")
-            term = source.then(read, f"the {noun} in {{}}{_ORDER_WORDS[order] if numeric else ''}", 0, "date")
+            term = source.then(
+                read, f"the {noun} in {{}}{_ORDER_WORDS.get(order, '') if numeric else ''}", 0, "date"
+            )
             term = term.sharing(DAY_MONTH_ORDER + order, 1.2 + order_bits + 3 * sum(loose) / len(loose))
             term = term.sharing(f"century {pivot}", pivot_bits - cheapest)
             term = term.risking(LOOSE_DATE, partial(_looseness, term.run, min(loose)))
             yield term.risking(EITHER_ORDER, partial(_swappable, index)) if mixed else term
-
-
-def seconds_between(start: datetime, end: datetime) -> Decimal:
-    return Decimal((end - start) // timedelta(milliseconds=1)) / 1000

@@ -67,7 +67,9 @@ def _foreign(wanted: str) -> Iterator[tuple[str, int]]:
 
 @cache
 def foreign_months() -> dict[str, int]:
-    found = {word: number for word, number in reversed(list(_foreign("month"))) if len(word) > 2}
+    found = {
+        word: number for word, number in reversed(list(_foreign("month"))) if len(word) > 1 + word.isascii()
+    }
     return {
         word[:3]: number for word, number in found.items() if word.isalpha() and number in (2, 8, 12)
     } | found

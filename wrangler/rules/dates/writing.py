@@ -6,6 +6,7 @@ from calendar import monthrange
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
+from itertools import product
 from operator import add
 from typing import NamedTuple
 
@@ -25,6 +26,10 @@ class Field(NamedTuple):
     padded: bool | None = None
     """Whether a day or month has a leading zero. One layout rarely has both kinds."""
     kind: str = "date"
+    year_from: int = 0
+    """The first month of the financial year that it counts in. A layout pays for that once."""
+    must_vary: bool = False
+    """Whether examples that all have one value of it are more likely to have fixed text."""
 
 
 def _number(get: Callable[[datetime], int], width: int, at: datetime) -> str:
@@ -43,8 +48,12 @@ def _quarter(first_month: int, at: datetime) -> int:
     return (at.month - first_month) % 12 // 3 + 1
 
 
-def _fiscal_year(first_month: int, digits: int, at: datetime) -> str:
-    return str(at.year + (at.month >= first_month))[-digits:]
+def _financial_year(first: tuple[int, int], later: int, digits: int, at: datetime) -> str:
+    return str(at.year + later - ((at.month, at.day) < first))[-digits:]
+
+
+def _financial_month(first_month: int, at: datetime) -> int:
+    return (at.month - first_month) % 12 + 1
 
 
 def _named_fields(field: str, listed: Sequence[str], label: str, bits: float) -> Iterator[Field]:
@@ -77,6 +86,7 @@ def _english_fields() -> Iterator[Field]:
     ):
         yield Field(partial(_half, halves), "/".join(halves), TIME, bits)
     yield Field(lambda at: f"{at.microsecond // 1000:03}", "millisecond", TIME, 4)
+    yield Field(lambda at: f"{at.microsecond:06}", "microsecond", TIME, 5)
     yield Field(lambda at: ordinal(at.day), "ordinal day", DAY, 2)
     for field, listed in (("month", MONTHS), ("weekday", WEEKDAYS)):
         yield from _named_fields(field, listed, f"{field} name", 1)
@@ -104,14 +114,10 @@ def _calendar_fields() -> Iterator[Field]:
         (lambda at: at.isoweekday() % 7, "weekday number, Sunday being 0", DATE, 1, 6.5),
         (datetime.weekday, "weekday number, Monday being 0", DATE, 1, 6.5),
         (lambda at: monthrange(at.year, at.month)[1], "days in the month", MONTH, 1, 5),
+        (lambda at: at.hour * 60 + at.minute, "minute of the day", TIME, 1, 7),
         (lambda at: at.year // 10 * 10, "decade", YEAR, 1, 5),
         (lambda at: (at.year + 99) // 100, "century", YEAR, 1, 7),
     ]
-    for month in (4, 7, 10):
-        start = f"of a year from {MONTHS[month - 1]}"
-        counts.append((partial(_quarter, month), f"quarter {start}", MONTH, 1, 7))
-        for digits in (2, 4):
-            yield Field(partial(_fiscal_year, month, digits), f"end {start}", YEAR | MONTH, 7)
     for get, name, needs, width, bits in counts:
         for size in dict.fromkeys([1, width]):
             yield Field(
@@ -119,7 +125,38 @@ def _calendar_fields() -> Iterator[Field]:
             )
 
 
-_ENGLISH = list(_english_fields())
+def _financial_fields() -> Iterator[Field]:
+    for month, day in [*((month, 1) for month in range(2, 13)), (4, 6)]:
+        year = f"year from {day} {MONTHS[month - 1]}"
+        bits = 8 if day > 1 else 5 if month in (4, 7) else 5.5 if month in (8, 9, 10) else 7.5
+        field = partial(Field, needs=YEAR | MONTH, kind="calendar arithmetic", year_from=100 * month + day)
+        for (later, end), digits in product(enumerate(("start", "end")), (4, 2)):
+            name = f"{'2-digit ' * (digits == 2)}{end} of the {year}"
+            yield field(
+                partial(_financial_year, (month, day), later, digits), name, bits=bits + (digits == 2)
+            )
+        if day == 1:
+            yield field(
+                partial(_number, partial(_quarter, month), 1), f"quarter of the {year}", bits=bits + 2
+            )
+            for width in (1, 2):
+                write = partial(_number, partial(_financial_month, month), width)
+                yield field(write, f"month of the {year}", bits=bits + 3)
+
+
+def _label_fields() -> Iterator[Field]:
+    found: list[Field] = []
+    for autumn, (first, where) in product(("Autumn", "Fall"), ((0, "northern"), (2, "southern"))):
+        seasons = ("Winter", "Spring", "Summer", autumn)
+        by_month = [seasons[(month // 3 + first) % 4] for month in range(1, 13)]
+        found += _named_fields("month", by_month, f"{where} season", 5 + first)
+    for no, yes in (("Weekday", "Weekend"), ("False", "True"), ("No", "Yes"), ("N", "Y"), ("0", "1")):
+        for listed, words in (([no] * 5 + [yes] * 2, "weekend"), ([yes] * 5 + [no] * 2, "working day")):
+            found += _named_fields("weekday", listed, f"{yes} on a {words}, else {no}", 6)
+    return (field._replace(must_vary=True) for field in found)
+
+
+_ENGLISH = [*_english_fields(), *_financial_fields(), *_label_fields()]
 
 
 def fields_for(outputs: Sequence[str], wide: bool) -> list[Field]:
@@ -165,12 +202,19 @@ class Layout(NamedTuple):
 Rendered = list[tuple[Field, tuple[str, ...]]]
 
 
-def render(fields: Sequence[Field], moments: Sequence[Moment]) -> Rendered:
+def render(fields: Sequence[Field], moments: Sequence[Moment], outputs: Sequence[str]) -> Rendered:
+    """Return the fields that every output holds, with their texts."""
     known, timed = DATE | TIME, any(moment.known & TIME for moment in moments)
     for moment in moments:
         known &= moment.known
     usable = [field for field in fields if not field.needs & ~known and (field.needs or timed)]
-    return [(field, tuple(field.write(moment.at) for moment in moments)) for field in usable]
+    found = []
+    for field in usable:
+        if field.write(moments[0].at) in outputs[0]:
+            texts = tuple(field.write(moment.at) for moment in moments)
+            if all(map(str.__contains__, outputs, texts)) and len(set(texts)) > field.must_vary:
+                found.append((field, texts))
+    return found
 
 
 def layouts(rendered: Rendered, outputs: Sequence[str], start: Offsets) -> Iterator[tuple[Offsets, Layout]]:
@@ -204,6 +248,8 @@ def _followed(layout: Layout, gap: str, field: Field) -> Layout:
         bits += 3 * any(other.padded is (not field.padded) for other in earlier)
         # Digits that run together, or follow a year, are nearly always padded.
         bits += 2 * (not field.padded and bool(earlier) and (not gap or earlier[0].name == "year"))
+    if field.year_from and any(other.year_from == field.year_from for other in earlier):
+        bits += 1 - field.bits
     if any(other.name.endswith(field.name.removeprefix("2-digit ")) for other in earlier):
         bits += 3
     if field.name.lower().startswith(("am/", "a.m")) and not any("of 12" in other.name for other in earlier):

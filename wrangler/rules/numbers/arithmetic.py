@@ -1,10 +1,9 @@
 """The sums that take the numbers read to the numbers written."""
 
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from functools import partial
-from itertools import permutations
 from math import log10
 
 from wrangler.rules.numbers.grids import fit_grids
@@ -22,28 +21,14 @@ _UNARY: tuple[tuple[_Step, str, float], ...] = (
     (lambda x: x.sqrt() if x >= 0 else None, "the square root of {}", 8),
     (lambda x: 1 / x if x else None, "one over {}", 8),
     (lambda x: x.log10() if x > 0 else None, "the logarithm of {}", 9),
+    (lambda x: x.ln() if x > 0 else None, "the natural logarithm of {}", 9),
+    (lambda x: (x + 1).ln() if x > -1 else None, "the natural logarithm of 1 plus {}", 10),
     (lambda x: x - int(x), "the fractional part of {}", 7),
 )
-BINARY: tuple[tuple[Callable[[Decimal, Decimal], Decimal | None], str, float, bool], ...] = (
-    (operator.add, "{0} plus {1}", 2, False),
-    (operator.mul, "{0} times {1}", 2, False),
-    (operator.sub, "{0} minus {1}", 2.5, True),
-    (lambda a, b: a / b if b else None, "{0} divided by {1}", 2.5, True),
-    (lambda a, b: (a + b) / 2, "the mean of {0} and {1}", 4, False),
-    (lambda a, b: abs(a - b), "the gap between {0} and {1}", 4.5, False),
-    (max, "the larger of {0} and {1}", 4, False),
-    (min, "the smaller of {0} and {1}", 4, False),
-    (lambda a, b: (b - a) / a if a else None, "the relative change from {0} to {1}", 4.5, True),
-    (lambda a, b: a * (1 + b / 100), "{0} plus {1} percent", 5, True),
-    (lambda a, b: a * (1 - b / 100), "{0} less {1} percent", 5, True),
-    (lambda a, b: a * (1 + b), "{0} raised by the share {1}", 5.5, True),
-    (lambda a, b: a * (1 - b), "{0} lowered by the share {1}", 5.5, True),
-    (lambda a, b: a / (b * b) if b else None, "{0} divided by the square of {1}", 7, True),
-)
-"""Operations on two numbers: the step, its words, its price, and whether order matters."""
 
 _PLACES = [(60, 0), (1, 60), (3600, 0), (60, 60), (12, 0), (1, 12), (24, 0), (1, 24), (86_400, 0), (3600, 24)]
-_FACTORS = (2, 3, 4, 5, 7, 12, 24, 60, 365, 1024, 3600, 1024**2, 1024**3)
+_PLACES += [(1, 10), (1, 100)]
+_FACTORS = (2, 3, 4, 5, 7, 12, 24, 52, 60, 365, 1024, 3600, 86_400, 1024**2, 1024**3)
 
 
 def _line(factor: Decimal, offset: Decimal, x: Decimal) -> Decimal:
@@ -59,18 +44,28 @@ def _sixtieth(power: int, x: Decimal) -> Decimal:
     return rounded(part, 9)
 
 
-def _digit_bits(number: Decimal) -> float:
+def _plus(number: Decimal) -> str:
+    return f"{'minus' if number < 0 else 'plus'} {abs(number):f}"
+
+
+def _over(numerator: Decimal, x: Decimal) -> Decimal | None:
+    return numerator / x if x else None
+
+
+def digit_bits(number: Decimal) -> float:
     return 3.0 * len(number.normalize().as_tuple().digits)
 
 
 def calculations(term: Term[Decimal], xs: Numbers, goal: Written, plain: bool) -> Iterator[Term[Decimal]]:
     """Yield terms that come within a last digit of the goal. Only `plain` ones get a long search."""
-    unit = Decimal(1).scaleb(-goal.decimals)
+    # Numbers cut to so many significant digits end at different places.
+    unit = max(goal.slack)
 
     def near(step: _Step) -> bool:
-        return all(
-            (got := step(x)) is not None and abs(got - y) < unit for x, y in zip(xs, goal.values, strict=True)
-        )
+        for x, y, slack in zip(xs, goal.values, goal.slack, strict=True):
+            if (got := step(x)) is None or abs(got - y) >= slack:
+                return False
+        return True
 
     copied = near(lambda x: x)
     if copied:
@@ -94,7 +89,7 @@ def calculations(term: Term[Decimal], xs: Numbers, goal: Written, plain: bool) -
 
 def _telling(goal: Written, lines: list[tuple[_Step, str, float]]) -> bool:
     """Tell whether the goal has more digits than a line could match by chance, before units are loaded."""
-    return sum(map(_digit_bits, goal.values)) > min(bits for _, _, bits in lines) - 3
+    return sum(map(digit_bits, goal.values)) > min(bits for _, _, bits in lines) - 3
 
 
 def _simple_steps(xs: Numbers, ys: Numbers, plain: bool) -> Iterator[tuple[_Step, str, float]]:
@@ -106,15 +101,11 @@ def _simple_steps(xs: Numbers, ys: Numbers, plain: bool) -> Iterator[tuple[_Step
     for factor in _FACTORS if plain else (60, 3600):
         yield partial(_line, Decimal(factor), zero), f"{{}} times {factor}", 6.5
         yield partial(_line, 1 / Decimal(factor), zero), f"{{}} divided by {factor}", 6.5
-    if y != x:
-        yield (
-            partial(_line, Decimal(1), y - x),
-            f"{{}} plus {y - x:f}",
-            3 + _digit_bits(y - x) - (abs(y - x) == 1),
-        )
+    if y != x and (gap_bits := digit_bits(y - x)) < 30:
+        yield partial(_line, Decimal(1), y - x), "{} " + _plus(y - x), 3 + gap_bits - (abs(y - x) == 1)
     if plain:
         yield from _UNARY
-        yield partial(_line, Decimal(-1), x + y), f"{x + y:f} minus {{}}", 5 + _digit_bits(x + y)
+        yield partial(_line, Decimal(-1), x + y), f"{x + y:f} minus {{}}", 5 + digit_bits(x + y)
         for size, wrap in _PLACES:
             words = (f"the whole {size}s in {{}}" if size > 1 else "{}") + f", modulo {wrap}" * bool(wrap)
             yield partial(_place, size, wrap), words, 6
@@ -146,7 +137,7 @@ def _lines(xs: Numbers, ys: Numbers, unit: Decimal) -> Iterator[tuple[_Step, str
     low, high = max((a for a, _ in ranges), default=1), min((b for _, b in ranges), default=0)
     if low <= high:
         factor = _shortest(Decimal(low), Decimal(high))
-        bits = 4 + _digit_bits(factor)
+        bits = 4 + digit_bits(factor)
         yield partial(_line, factor, Decimal(0)), f"{{}} times {factor:f}", bits
         # Longer factors fit too. They dissent on the rows where the examples are too coarse to settle it.
         for share in (Decimal("0.15"), Decimal("0.85")):
@@ -156,9 +147,13 @@ def _lines(xs: Numbers, ys: Numbers, unit: Decimal) -> Iterator[tuple[_Step, str
             yield (
                 partial(_line, 1 / divisor, Decimal(0)),
                 f"{{}} divided by {divisor:f}",
-                5 + _digit_bits(divisor),
+                5 + digit_bits(divisor),
             )
     elif len(set(xs)) > 2:
+        ends = [sorted(((y - unit / 2) * x, (y + unit / 2) * x)) for x, y in pairs]
+        if (least := max(a for a, _ in ends)) <= (most := min(b for _, b in ends)):
+            numerator = _shortest(least, most)
+            yield partial(_over, numerator), f"{numerator:f} divided by {{}}", 7 + digit_bits(numerator)
         (x0, y0), (x1, y1) = pairs[0], pairs[-1]
         slope, slack = (y1 - y0) / (x1 - x0), unit / (x1 - x0)
         for factor in dict.fromkeys(
@@ -167,8 +162,8 @@ def _lines(xs: Numbers, ys: Numbers, unit: Decimal) -> Iterator[tuple[_Step, str
             rest = [y - factor * x for x, y in pairs]
             if factor and max(rest) - min(rest) <= unit:
                 offset = _shortest(max(rest) - unit / 2, min(rest) + unit / 2)
-                bits = 6 + _digit_bits(factor) + _digit_bits(offset)
-                yield partial(_line, factor, offset), f"{{}} times {factor:f} plus {offset:f}", bits
+                bits = 6 + digit_bits(factor) + digit_bits(offset)
+                yield partial(_line, factor, offset), f"{{}} times {factor:f} {_plus(offset)}", bits
 
 
 def _shortest(low: Decimal, high: Decimal) -> Decimal:
@@ -176,17 +171,3 @@ def _shortest(low: Decimal, high: Decimal) -> Decimal:
     middle = (low + high) / 2
     guesses = (rounded(middle, digits - middle.adjusted()) for digits in range(12))
     return next((guess for guess in guesses if low <= guess <= high), middle)
-
-
-def combinations(numbers: Sequence[Term[Decimal]], threes: bool) -> Iterator[Term[Decimal]]:
-    """Yield the operations on two of the numbers and, with `threes`, the commonest on three."""
-    for (first, left), (second, right) in permutations(enumerate(numbers), 2):
-        for step, words, bits, ordered in BINARY:
-            if first > second and not ordered:
-                continue
-            pair = left.combine(right, step, words, bits, "arithmetic")
-            yield pair
-            if threes and bits < 3 and max(first, second) < 3 <= len(numbers):
-                last = numbers[3 - first - second]
-                for outer, how, outer_bits, _ in BINARY[:4] + BINARY[9:13]:
-                    yield pair.combine(last, outer, how.replace("{0}", "({0})"), outer_bits, "arithmetic")

@@ -4,15 +4,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property, partial
 
-from wrangler.rules.numbers.arithmetic import Numbers, calculations, combinations
-from wrangler.rules.numbers.writing import ALL, Style, Written, other_forms, written
-from wrangler.rules.terms import Offer, Offsets, Term, by_values, values
+from wrangler.rules.numbers.arithmetic import Numbers, calculations
+from wrangler.rules.numbers.checksums import check_digits
+from wrangler.rules.numbers.choices import choices
+from wrangler.rules.numbers.formulas import bracketed, formulas, in_floating_point, summaries, weighted_sums
+from wrangler.rules.numbers.writing import ALL, Style, Written, other_forms, significant_digits, written
+from wrangler.rules.terms import Offer, Offsets, Term, by_values, cells, values
 from wrangler.rules.text.patterns import NUMBER
 from wrangler.task import Input
 
-READINGS = 24
+READINGS = 32
 PLAIN_READINGS = 6
-OPERANDS = 4
+OPERANDS = 8
+FORMS = 4
 ALTERNATIVES = 4
 CALCULATIONS = 10
 CALCULATED_GOALS = 10
@@ -29,14 +33,27 @@ class NumberOffers:
         self._offered: dict[tuple[tuple[str, ...], Numbers], list[Offer]] = {}
 
     @cached_property
+    def operands(self) -> dict[Numbers, Term[Decimal]]:
+        """The numbers as they stand in the row."""
+        plain = {xs: terms[0] for xs, terms in self.readings.items() if terms[0].anchors == {NUMBER}}
+        return dict(list(plain.items())[:OPERANDS])
+
+    @cached_property
     def combined(self) -> dict[Numbers, list[Term[Decimal]]]:
-        operands = [terms[0] for terms in self.readings.values() if terms[0].anchors == {NUMBER}]
-        return by_values(combinations(operands[:OPERANDS], threes=len(self.rows[0]) > 2), self.rows)
+        operands, width = list(self.operands.values()), len(self.rows[0])
+        if width == 1:
+            return by_values(formulas(operands[:4], width), self.rows)
+        return by_values([*formulas(operands, width), *summaries(operands, width)], self.rows)
 
     def forms(self, wide: bool) -> Iterator[Term[str]]:
-        """Yield the numbers as words, numerals and the like, which are then offered as text."""
-        for terms in list(self.readings.values())[:OPERANDS]:
+        """Yield the numbers as words, numerals, labels and the like, which are then offered as text."""
+        for terms in list(self.readings.values())[:FORMS]:
             yield from other_forms(terms[0], self.outputs, wide)
+        for index, cell in enumerate(cells(len(self.rows[0]))):
+            yield from check_digits(cell, [row[index] for row in self.rows], self.outputs)
+        if wide:
+            spans = [terms[0] for terms in self.readings.values() if terms[0].kind == "calendar arithmetic"]
+            yield from choices([*list(self.operands.values())[:5], *spans[:1]], self.rows, self.outputs)
 
     def __call__(self, offsets: Offsets) -> Iterator[Offer]:
         pairs = list(zip(self.outputs, offsets, strict=True))
@@ -63,8 +80,20 @@ class NumberOffers:
                 yield from found
                 if not found:
                     break
-        for xs, terms in self.combined.items():
-            yield from calculations(terms[0], xs, goal, plain=False)
+        for xs, terms in [*self.combined.items(), *self._fitted(goal).items()]:
+            for term in terms[:2] if _reachable(xs, goal) else ():
+                for number in calculations(inner := bracketed(term), xs, goal, plain=False):
+                    yield term if number is inner else number
+
+    def _fitted(self, goal: Written) -> dict[Numbers, list[Term[Decimal]]]:
+        """Return the formulas that only this goal calls for."""
+        operands = list(self.operands.values())
+        if len(operands) < 2:
+            return {}
+        found = list(weighted_sums(operands, list(self.operands), goal.values))
+        if significant_digits(goal.values) > 15:
+            found += in_floating_point(operands)
+        return by_values(found, self.rows)
 
     def _offers(self, goal: Written) -> Iterator[Offer]:
         lengths = tuple(map(len, goal.texts))
@@ -79,7 +108,10 @@ class NumberOffers:
                 styles = [pair for pair in goal.styles if _writes(pair[0], results, goal.texts)]
                 if _writes(Style(), results, goal.texts):
                     # No example shows any rounding, so a style that rounds is only a guess.
-                    styles = [(style, bits + 2.5 * (style.most not in (None, ALL))) for style, bits in styles]
+                    styles = [
+                        (style, bits + 2.5 * (style.most is not None and style.most < ALL))
+                        for style, bits in styles
+                    ]
                 fitting[key] = sorted(styles, key=lambda pair: pair[1])[:8]
             for style, bits in fitting[key]:
                 yield Offer(
@@ -88,6 +120,12 @@ class NumberOffers:
             kept += bool(fitting[key])
             if kept > 2 * CALCULATIONS:
                 return
+
+
+def _reachable(xs: Numbers, goal: Written) -> bool:
+    """Tell quickly whether one factor or one offset could take the first and last numbers to the goal."""
+    (x, to_x), (y, to_y), slack = (xs[0], xs[-1]), (goal.values[0], goal.values[-1]), 2 * max(goal.slack)
+    return abs(y - x - to_y + to_x) <= slack or abs(y * to_x - x * to_y) <= slack * (abs(x) + abs(to_x))
 
 
 def _writes(style: Style, numbers: Numbers, texts: Sequence[str]) -> bool:

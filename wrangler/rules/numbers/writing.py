@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from wrangler.rules.numbers.numerals import SPELLED_LANGUAGES, to_letters, to_roman, to_words
 from wrangler.rules.terms import Term, ordinal, quoted
+from wrangler.rules.text.patterns import CURRENCY
 
 _WIDE = Context(prec=200)
 ALL = 12
@@ -50,17 +51,19 @@ class Style(NamedTuple):
     separator: str = ""
     mark: str = "."
     significant: int = 0
+    plus: str = ""
 
     def write(self, value: Decimal) -> str:
         if self.significant:
             value = rounded(value, self.significant - 1 - value.adjusted())
-        if self.most is not None:
+        elif self.most is not None:
             value = rounded(value, self.most, self.rounding)
         whole, _, fraction = format(value.copy_abs(), ",f" if self.separator else "f").partition(".")
         if self.most is not None:
             fraction = fraction.rstrip("0").ljust(self.fewest, "0")
         whole = whole.replace(",", self.separator).zfill(self.width)
-        return ("-" if value < 0 else "") + whole + (self.mark + fraction if fraction else "")
+        sign = "-" if value < 0 else self.plus if value else ""
+        return sign + whole + (self.mark + fraction if fraction else "")
 
     def words(self) -> str:
         words = "{}"
@@ -68,13 +71,14 @@ class Style(NamedTuple):
             words += f" to {self.significant} significant digits"
         elif self.most == 0:
             words += " as a whole number"
-        elif self.most not in (None, ALL):
+        elif self.most is not None and self.most < ALL:
             limit = "" if self.fewest == self.most else "at most "
             words += f" to {limit}{self.most} decimal{'s' * (self.most != 1)}"
         words += _ROUNDINGS[self.rounding][0]
         words += f", padded to {self.width} digits" * (self.width > 1)
         words += f", with {quoted(self.separator)} between thousands" * bool(self.separator)
-        return words + ", with a decimal comma" * (self.mark == ",")
+        words += ", with its plus sign" * bool(self.plus)
+        return words + ", with a decimal comma" * (self.mark == "," and self.most != 0)
 
 
 class Written(NamedTuple):
@@ -82,7 +86,8 @@ class Written(NamedTuple):
 
     texts: tuple[str, ...]
     values: tuple[Decimal, ...]
-    decimals: int
+    slack: tuple[Decimal, ...]
+    """How far from each value the number may have been before it was rounded."""
     styles: list[tuple[Style, float]]
 
 
@@ -90,7 +95,7 @@ def written(rests: Sequence[str], after_colon: bool) -> list[Written]:
     found: dict[tuple[tuple[str, ...], tuple[Decimal, ...]], Written] = {}
     for separator, mark, bits in _SEPARATORS:
         groups = rf"\d{{1,3}}(?:[{separator}]\d{{3}})+(?!\d)|" if separator else ""
-        matches = [re.match(rf"(-?)({groups}\d{{1,30}})(?:[{mark}](\d{{1,30}}))?", rest) for rest in rests]
+        matches = [re.match(rf"([-+]?)({groups}\d{{1,30}})(?:[{mark}](\d{{1,30}}))?", rest) for rest in rests]
         parts = [match.groups("") for match in matches if match]
         if len(parts) < len(rests):
             return []
@@ -102,12 +107,26 @@ def written(rests: Sequence[str], after_colon: bool) -> list[Written]:
         widths = [(padded[0], 1.5)] if padded else [(1, 0)]
         if after_colon and not padded and {len(whole) for whole in wholes} == {2}:
             widths = [(2, 0), (1, 3)]  # minutes and seconds
-        styles = found.setdefault((texts, values), Written(texts, values, max(decimals), [])).styles
+        goal = Written(texts, values, _slack(values, max(decimals)), [])
+        styles = found.setdefault((texts, values), goal).styles
+        plus = "+" * any(sign == "+" for sign, _, _ in parts)
         for (style, style_bits), (width, width_bits) in product(_precisions(decimals, values), widths):
-            style = style._replace(width=width, separator=separator, mark=mark)
+            style = style._replace(width=width, separator=separator, mark=mark, plus=plus)
             if len(styles) < 60:
-                styles.append((style, bits + style_bits + width_bits))
+                styles.append((style, bits + style_bits + width_bits + 2 * len(plus)))
     return list(found.values())
+
+
+def significant_digits(values: Sequence[Decimal]) -> int:
+    return max(len(value.normalize(_WIDE).as_tuple().digits) for value in values)
+
+
+def _slack(values: Sequence[Decimal], decimals: int) -> tuple[Decimal, ...]:
+    digits = significant_digits(values)
+    return tuple(
+        _last_digit(min(decimals, digits - 1 - value.adjusted()) if decimals > 1 and value else decimals)
+        for value in values
+    )
 
 
 def _precisions(decimals: list[int], values: Sequence[Decimal]) -> Iterator[tuple[Style, float]]:
@@ -121,7 +140,12 @@ def _precisions(decimals: list[int], values: Sequence[Decimal]) -> Iterator[tupl
         yield Style(fewest), 4
     if most:
         yield Style(min(fewest, 1), most + 1), 4.5
-        yield Style(significant=max(len(value.normalize().as_tuple().digits) for value in values)), 5
+        # Spreadsheets and statistics programs write 15 digits.
+        digits = significant_digits(values)
+        yield Style(significant=digits), 0.5 if digits == 15 else 5
+    if most and (fewest == 1 or most > ALL):
+        yield Style(1, 20), 4
+        yield Style(0, 20), 4
 
 
 def _scientific(decimals: int, trim: bool, letter: str, plus: str, width: int, value: Decimal) -> str:
@@ -154,6 +178,11 @@ def _in_base(form: str, number: int) -> str:
 
 _WHOLE_FORMS: tuple[tuple[Callable[[int], str | None], str, float], ...] = (
     (ordinal, "as an ordinal", 3),
+    (
+        lambda year: str(year + (2000 if year < 40 else 1900)) if 0 <= year < 100 else None,
+        "as a full year",
+        7,
+    ),
     (to_roman, "in Roman numerals", 4),
     (to_letters, "as column letters", 7),
     (partial(_in_base, "x"), "in hexadecimal", 5),
@@ -199,8 +228,38 @@ def other_forms(number: Term[Decimal], outputs: Sequence[str], wide: bool) -> It
         for (base, units), fewest in product(_UNITS, (decimals, 0)):
             compact = partial(_compact, base, units, found[0][1], Style(fewest, decimals))
             yield number.then(compact, f"{{}} in {', '.join(units[1:4])}", 6, "arithmetic")
+    yield from _signed_forms(number, text)
     for mixed in (True, False) if "/" in text else ():
         yield number.then(partial(_as_fraction, mixed), "{} as a fraction", 6, "arithmetic")
+
+
+def _signed_forms(number: Term[Decimal], text: str) -> Iterator[Term[str]]:
+    """Yield the forms that show a sign without a minus, and the grouping of digits that India uses."""
+    for letters in ("NS", "EW") if re.search(r"\d", text) and re.search(r"[NSEW](?![A-Za-z])", text) else ():
+        words = f"{letters[0]} or {letters[1]} by the sign of {{}}"
+        yield number.then(partial(_by_sign, letters), words, 1, "number")
+    for currency, digits, tail in re.findall(rf"\(({CURRENCY}?)([\d,]+)(?:\.(\d+))?\)", text)[:1]:
+        for separator in dict.fromkeys([",", "," * ("," in digits)]):
+            style = Style(len(tail), len(tail), separator=separator)
+            words = style.words() + ", in brackets if negative"
+            yield number.then(partial(_accounting, currency, style), words, 6, "number")
+    for tail in re.findall(r"\d,\d\d,\d{3}(?:\.(\d+))?", text)[:1]:
+        style = Style(len(tail), len(tail))
+        yield number.then(partial(_in_lakhs, style), style.words() + ", grouped in lakhs", 5, "number")
+
+
+def _by_sign(letters: str, value: Decimal) -> str:
+    return letters[value < 0]
+
+
+def _accounting(currency: str, style: Style, value: Decimal) -> str:
+    text = currency + style.write(abs(value))
+    return f"({text})" if value < 0 else text
+
+
+def _in_lakhs(style: Style, value: Decimal) -> str:
+    whole, point, tail = style.write(value).partition(".")
+    return re.sub(r"(?<=\d)(?=(?:\d\d)*\d{3}$)", ",", whole) + point + tail
 
 
 def _unhyphenated(spell: Callable[[int], str | None], number: int) -> str | None:

@@ -2,7 +2,9 @@
 
 import gettext
 import mimetypes
+import re
 from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
@@ -18,7 +20,7 @@ class Table(NamedTuple):
     keys: tuple[tuple[str, ...], ...]
     """Groups of columns that identify a record. A name matches the columns that start with it."""
     form: str
-    """A pattern that a key must match, so that other texts never load the table. A group is the key."""
+    """A pattern that a key must match, so that other texts never load the table."""
     bits: float
     wide: bool = True
     """Whether to leave it out of the first, quick search."""
@@ -105,6 +107,38 @@ def _states(*countries: str) -> Callable[[], Iterator[Record]]:
     return lambda: (record for country in countries for record in _regions(country))
 
 
+_DIVISIONS = {
+    ("Northeast", "New England"): "CT ME MA NH RI VT",
+    ("Northeast", "Middle Atlantic"): "NJ NY PA",
+    ("Midwest", "East North Central"): "IL IN MI OH WI",
+    ("Midwest", "West North Central"): "IA KS MN MO NE ND SD",
+    ("South", "South Atlantic"): "DE DC FL GA MD NC SC VA WV",
+    ("South", "East South Central"): "AL KY MS TN",
+    ("South", "West South Central"): "AR LA OK TX",
+    ("West", "Mountain"): "AZ CO ID MT NV NM UT WY",
+    ("West", "Pacific"): "AK CA HI OR WA",
+}
+
+
+@cache
+def _us_states() -> dict[str, Record]:
+    states = {record["short code"]: record for record in _regions("US")}
+    for (region, division), codes in _DIVISIONS.items():
+        for code in codes.split():
+            states[code] |= {"census region": region, "census division": division}
+    # FIPS codes follow the alphabet, and skip five that were kept for territories.
+    numbers = (number for number in range(1, 57) if number not in (3, 7, 14, 43, 52))
+    for code in sorted(" ".join(_DIVISIONS.values()).split(), key=lambda code: states[code]["name"]):
+        number = next(numbers)
+        states[code] |= {"FIPS code": f"{number:02}", "FIPS code in short": str(number)}
+    return states
+
+
+def _north_america() -> Iterator[Record]:
+    yield from _us_states().values()
+    yield from _regions("CA")
+
+
 def _currencies() -> Iterator[Record]:
     import pycountry
     from babel import Locale
@@ -163,19 +197,22 @@ def _colours() -> Iterator[Record]:
         }
 
 
-def _zip_codes() -> Iterator[Record]:
+@lru_cache(maxsize=1 << 16)
+def zip_code(text: str) -> Record | None:
+    """Look up one code, since listing them all takes over a second."""
     import zipcodes
 
-    states = {record["short code"]: record["name"] for record in _regions("US")}
-    for place in zipcodes.list_all():  # type: ignore[no-untyped-call]
-        yield {
-            "code": place["zip_code"],
+    if not re.fullmatch(r"[0-9]{5}(?:-[0-9]{4})?", text):
+        return None
+    for place in zipcodes.matching(text[:5]):  # type: ignore[no-untyped-call]
+        return {
             "city": place["city"],
             "state code": place["state"],
-            "state": states.get(place["state"], ""),
+            "state": _us_states().get(place["state"], {}).get("name", ""),
             "county": place["county"] or "",
             "time zone": place["timezone"] or "",
         }
+    return None
 
 
 def _file_types() -> Iterator[Record]:
@@ -187,21 +224,22 @@ def _statuses() -> Iterator[Record]:
     return ({"code": str(status.value), "phrase": status.phrase} for status in HTTPStatus)
 
 
-_TEXT = r"\D{2,80}"
+_TEXT = r"[^\d/:@_=|{}\[\]]{2,80}"
 _COUNTRY = ("2-letter", "3-letter", "name", "~")
 TABLES = (
     Table("country", _countries, (_COUNTRY,), _TEXT, 3, wide=False),
-    Table("state", _states("US", "CA", "AU"), (("name", "short", "ISO"),), _TEXT, 3, wide=False),
+    Table("state", _north_america, (("name", "short", "ISO"),), _TEXT, 3, wide=False),
+    Table("state", _north_america, (("FIPS",),), r"\d\d?", 5),
+    Table("Australian state", _states("AU"), (("name", "short", "ISO"),), _TEXT, 4, wide=False),
     Table("country", _country_facts, (_COUNTRY, ("capital",), ("nationality",), ("internet",)), _TEXT, 3.5),
     Table("country", _country_facts, (("numeric",), ("calling",)), r"\+?\d{1,3}", 5),
     Table("state", _states("BR", "IN", "MX", "DE", "CH", "IT"), (("name", "short"),), _TEXT, 5),
-    Table("region", _regions, (("name", "ISO"),), r"\D{2}.{2,60}", 5),
+    Table("region", _regions, (("name", "ISO"),), r"\D{2}[^/:@_=|{}]{2,60}", 5),
     Table("currency", _currencies, (("code", "name", "symbol"),), r"\D{1,60}", 3.5),
     Table("language", _languages, (("2-letter", "3-letter", "library", "name"),), _TEXT, 3.5),
     Table("month", _calendar("month", MONTHS), (("name",),), r"\D{2,15}", 3.5),
     Table("weekday", _calendar("weekday", WEEKDAYS), (("name", "number"),), r"\D{2,15}|[1-7]", 3.5),
     Table("colour", _colours, (("name", "code"),), r"#?[\w ]{3,24}", 5),
-    Table("ZIP code", _zip_codes, (("code",),), r"(\d{5})(?:-\d{4})?", 4),
     Table("file type", _file_types, (("extension", "media"),), r"\.?[\w/+-]{1,30}", 5),
     Table("HTTP status", _statuses, (("code", "phrase"),), r"[1-5]\d\d|\D{2,30}", 5),
 )

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
-from wrangler.rules.tables.catalogue import TABLES, Record, Table
+from wrangler.rules.tables.catalogue import TABLES, Record, Table, zip_code
 from wrangler.rules.terms import Term, values
 from wrangler.rules.text.patterns import WORDS
 from wrangler.rules.text.rewrites import unaccented
 from wrangler.task import Input
 
-INEXACT = "the table has no exact match for this row"
+INEXACT = "the table has no exact match for this row: check its spelling, or type it"
+PLACEHOLDER = "this could be a code or mean that there is no value, as NA can be Namibia: type this row"
+_PLACEHOLDERS = frozenset({"na", "nan", "nil", "no", "none", "null", "nd", "tbd", "unk", "all"})
 _FILLERS = frozenset({"the", "of", "and"})
 
 
@@ -22,6 +24,7 @@ class Hit(NamedTuple):
     risk: int
 
 
+@lru_cache(maxsize=4096)
 def _key(text: str) -> str:
     words = WORDS.findall(unaccented(text.lower().replace("st.", "saint ")).replace(".", ""))
     return " ".join(sorted(word for word in words if word not in _FILLERS) or words) or text
@@ -50,8 +53,7 @@ class Index:
         self.find = lru_cache(maxsize=4096)(self._find)
 
     def exact(self, text: str) -> Hit | None:
-        match = self.form.fullmatch(text)
-        return self.hits.get(_key(match[match.lastindex or 0])) if match else None
+        return self.hits.get(_key(text)) if self.form.fullmatch(text) else None
 
     def _find(self, text: str) -> Hit | None:
         """Return the record that a text names, or nearly names, or mentions."""
@@ -83,6 +85,11 @@ def looked_up(
     goals = [output.lower() for output in outputs]
     for source in sources:
         texts = values(source, rows) or ("",)
+        if wide and all(re.match(r"\d{5}", text) for text in texts) and re.search(r"[^\W\d]", "".join(goals)):
+            place = source.then(zip_code, "the ZIP code in {}", 0, "table").then(
+                partial(Hit, risk=0), "{}", 0
+            )
+            yield from _facts(place.sharing("ZIP code", 4), rows, goals)
         for table in TABLES:
             named = all(re.fullmatch(table.form, text) for text in texts)
             if (table.wide and not wide) or not (named or (not table.wide and not source.anchors)):
@@ -91,6 +98,9 @@ def looked_up(
                 index = _index(table, columns)
                 if named and any(map(index.exact, texts)):
                     finder = source.then(index.find, f"the {table.thing} in {{}}", 0, "table")
+                    # Among other codes NA is one too. Among names it is more likely a gap.
+                    if min(map(len, texts)) > 3:
+                        finder = finder.risking(PLACEHOLDER, partial(_placeholder, source))
                     yield from _facts(finder.sharing(table.thing, table.bits), rows, goals)
                 elif not table.wide and not source.anchors:
                     finder = source.then(index.mention, f"the {table.thing} named in {{}}", 0, "table")
@@ -113,6 +123,10 @@ def _facts(finder: Term[Hit], rows: Sequence[Input], goals: Sequence[str]) -> It
 
 def _fact(column: str, may_be_blank: bool, hit: Hit) -> str | None:
     return hit.record.get(column) or ("" if may_be_blank else None)
+
+
+def _placeholder(source: Term[str], row: Input) -> int:
+    return 2 * (_key(source.run(row) or "") in _PLACEHOLDERS)
 
 
 def _risk(finder: Term[Hit], row: Input) -> int:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 
 from wrangler.rules.tables.catalogue import Record
+from wrangler.rules.tables.fields import fields_in
 from wrangler.rules.terms import Term, values
 from wrangler.task import Input
 
@@ -52,6 +53,7 @@ def _web_address(text: str) -> Record | None:
         "subdomain": host.removesuffix(domain).rstrip("."),
         "path": url.path,
         "query": url.query,
+        "file name": url.path.rpartition("/")[2],
     }
 
 
@@ -145,6 +147,7 @@ def parsed_parts(
     """Yield the parts that every output holds."""
     readers: list[Term[Record]] = []
     for cell in cells:
+        yield from fields_in(cell, rows, outputs)
         texts = [(cell.run(row) or "")[:300].replace("\n", " ") for row in rows]
         for parser in _PARSERS:
             # Real columns have odd rows, so most examples having the form is enough.

@@ -2,39 +2,37 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import attrgetter
 from typing import NamedTuple
 
 from wrangler.rules.terms import Term
+from wrangler.task import Input
 
+NO_PERSON = "this does not look like one person's name: type this row"
+EITHER_READING = "the words of this name could be divided in another way: type this row"
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_TITLES = _set(
-    "mr mrs ms miss mx dr dra prof professor doctor sir dame lord lady madam master rev reverend fr father "
-    "pastor rabbi imam hon honorable judge justice sen senator rep gov governor president mayor capt captain "
-    "col colonel gen lt maj major sgt cpl adm cmdr herr frau mme mlle sra srta ing lic"
-)
-_SUFFIXES = _set(
-    "jr sr ii iii iv phd md dds dvm esq cpa mba jd rn msc bsc obe mbe cbe qc kc ret junior senior llm cfa"
-)
-_PARTICLES = _set(
-    "de del della der den di da das do dos du la las le los van von ten ter bin ibn al el st zu af"
-)
-_NICKNAME = re.compile(r"""\s(?:"([^"]+)"|“([^”]+)”|\(([^()]+)\)|'([^']+)'(?!\w))""")
 _NAME = re.compile(r"[^\d@/:;=_|<>\n]{3,80}")
+_WORD = r"([^\W\d_]{2,})"
+_PLAIN_NAME = re.compile(rf"(?:{_WORD}, )?{_WORD}(?: ([^\W\d_]\.?|[^\W\d_]{{2,}}))??(?(1)| {_WORD})")
+_NOT_PERSONAL = re.compile(
+    r"(?i)&|\b(?:and|of|the|for|vs|inc|llc|ltd|plc|gmbh|corp|corporation|company|group|holdings|department"
+    r"|dept|office|police|agency|bureau|council|committee|commission|authority|ministry|county|city|district"
+    r"|university|college|school|academy|institute|hospital|clinic|center|centre|association|society|club"
+    r"|foundation|services|systems|airport|airlines|station|museum|library|hotel|avenue|road)\b"
+)
+_UNSURE = ("order", "comma-structure", "unbalanced-delimiter")
 
 
 class Name(NamedTuple):
-    title: str
     first: str
     middle: str
     last: str
-    suffix: str
-    nickname: str
+    title: str = ""
+    suffix: str = ""
+    nickname: str = ""
+    particles: str = ""
+    unsure: bool = False
 
     @property
     def given(self) -> str:
@@ -45,50 +43,62 @@ class Name(NamedTuple):
         return f"{self.given} {self.last}".strip()
 
     @property
-    def last_word(self) -> str:
-        return self.last.rpartition(" ")[2]
+    def last_without_particles(self) -> str:
+        return self.last.removeprefix(self.particles).strip()
 
     @property
     def surnames(self) -> str:
-        """The last name, with any middle names that are not initials."""
-        return " ".join([*(word for word in self.middle.split() if len(word.strip(".")) > 1), self.last])
+        """The last name, with the middle name before it unless that is an initial."""
+        before = self.middle.rpartition(" ")[2]
+        return f"{before} {self.last}" if len(before.strip(".")) > 1 else self.last
+
+    @property
+    def before_surnames(self) -> str:
+        return self.bare.removesuffix(self.surnames).strip()
 
 
-def _key(word: str) -> str:
-    return word.lower().replace(".", "")
+@lru_cache(maxsize=1 << 16)
+def _ordinary(word: str) -> bool:
+    """Tell whether a word can be nothing but a name: no title, particle, suffix or joining word."""
+    from nameparser import Lexicon
+
+    return not Lexicon.default().readings_of(word)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def parse_name(text: str) -> Name | None:
-    nickname = _NICKNAME.search(text)
-    if nickname:
-        text = text.replace(nickname[0], "")
-    parts = [words for part in text.split(",") if (words := part.split())]
-    suffix: list[str] = []
-    for words in parts[::-1]:
-        while words and _key(words[-1]) in _SUFFIXES and sum(map(len, parts)) > 2:
-            suffix.insert(0, words.pop())
-    parts = [words for words in parts if words]
-    if not parts:
+    if len(text) > 200:
         return None
-    last, words = (parts[0], parts[1]) if len(parts) > 1 else ([], parts[0])
-    title = []
-    while len(words) + bool(last) > 1 and _key(words[0]) in _TITLES:
-        title.append(words.pop(0))
-    if not last and (title or len(words) > 1):
-        start = next((n for n in range(1, len(words) - 1) if _key(words[n]) in _PARTICLES), len(words) - 1)
-        words, last = words[:start], words[start:]
-    called = nickname[nickname.lastindex or 0] if nickname else ""
+    # Most names are plain, and the library takes a hundred times as long to say so.
+    plain = _PLAIN_NAME.fullmatch(text)
+    if plain and (text.istitle() or text.isupper() or text.islower()):
+        before, first, middle, after = plain.groups("")
+        if all(_ordinary(word) for word in (before or after, first, middle) if len(word.strip(".")) > 1):
+            return Name(first, middle, before or after)
+    import nameparser
+
+    name = nameparser.parse(re.sub(r" [-–—] ", ", ", text))
+    unsure = any(ambiguity.kind.value in _UNSURE for ambiguity in name.ambiguities)
+    if not name.given and not name.family:
+        return None
     return Name(
-        " ".join(title), "".join(words[:1]), " ".join(words[1:]), " ".join(last), " ".join(suffix), called
+        name.given,
+        name.middle,
+        name.family,
+        name.title,
+        name.suffix,
+        name.nickname,
+        name.family_particles,
+        unsure,
     )
 
 
 _PARTS = (
     ("first", "first name", 0.0),
     ("last", "last name", 0.0),
-    ("last_word", "last word of the last name", 2.0),
-    ("surnames", "surnames", 2.5),
+    ("last_without_particles", "last name, less any particle such as “van”,", 3.5),
+    ("surnames", "one or two surnames", 2.0),
+    ("before_surnames", "names before the one or two surnames", 2.5),
     ("middle", "middle names", 1.5),
     ("given", "given names", 2.0),
     ("title", "title", 1.0),
@@ -96,15 +106,39 @@ _PARTS = (
     ("nickname", "nickname", 2.0),
     ("bare", "name without title or suffix", 2.5),
 )
+_PLAIN_WORDS = {
+    "first": "the first word of {} (or a person's first name)",
+    "last": "the last word of {} (or a person's surname)",
+}
+"""Nothing shows that a few plain words are a name, so the description claims no more than is known."""
+
+
+def _impersonal(text: str) -> bool:
+    return not _NAME.fullmatch(text) or text.count(" ") > 7 or bool(_NOT_PERSONAL.search(text))
+
+
+def _no_person(source: Term[str], row: Input) -> int:
+    return 2 * _impersonal(source.run(row) or "")
+
+
+def _unsure(name: Term[Name], row: Input) -> int:
+    found = name.run(row)
+    return found is not None and found.unsure
 
 
 def name_parts(source: Term[str], texts: Sequence[str]) -> Iterator[Term[str]]:
-    """Yield the parts of a name, if the texts could be names."""
-    if not all(_NAME.fullmatch(text) and text.count(" ") < 8 for text in texts) or " " not in "".join(texts):
+    """Yield the parts of a name, if the texts could be people's names."""
+    if 4 * sum(map(_impersonal, texts)) > len(texts) or " " not in "".join(texts) or not all(texts):
         return
+    names = [found for text in texts if (found := parse_name(text))]
+    personal = any(n.title or n.suffix or re.fullmatch(r"\w\.?", n.middle) for n in names)
     capitalised = all(text[0].isupper() and not text.split()[-1].islower() for text in texts)
-    name = source.then(parse_name, "{}", 0, anchors=[r"\S+", ","]).sharing(
-        "name", 0.7 if capitalised else 4.5
+    name = source.then(parse_name, "{}", 0, anchors=[r"\S+", ","])
+    name = name.sharing("name", 0 if personal else 0.7 if capitalised else 4.5)
+    name = name.risking(NO_PERSON, partial(_no_person, source)).risking(
+        EITHER_READING, partial(_unsure, name)
     )
-    for field, words, bits in _PARTS:
-        yield name.then(attrgetter(field), f"the {words} in {{}}", bits)
+    plain = not personal and all("," not in text for text in texts) and all(" " not in n.last for n in names)
+    for field, noun, bits in _PARTS:
+        words = _PLAIN_WORDS[field] if plain and field in _PLAIN_WORDS else f"the {noun} in {{}}"
+        yield name.then(attrgetter(field), words, bits)

@@ -4,11 +4,15 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from operator import itemgetter
+from typing import NamedTuple
 
 from wrangler.rules.terms import Offer, Offsets, Term, cells, values
+from wrangler.rules.text.addresses import SHORT_FORMS
+from wrangler.rules.text.cases import CASES
+from wrangler.rules.text.lists import across_cells, word_by_word
 from wrangler.rules.text.names import name_parts
 from wrangler.rules.text.patterns import WORDS, patterns_for
-from wrangler.rules.text.rewrites import CASES, PLAIN_LETTERS, Rewrite, rewrites_for, without_affixes
+from wrangler.rules.text.rewrites import OTHER_LETTERS, Rewrite, rewrites_for, without_affixes
 from wrangler.rules.text.slices import Cut, Slicer, agreement, fold, tokens
 from wrangler.task import Input
 
@@ -16,6 +20,12 @@ NARROWED = 2
 SLICED_REWRITES = 3
 ALTERNATIVES = 14
 BLANK_BITS = 1.0
+
+
+class _Whole(NamedTuple):
+    texts: tuple[str, ...]
+    folded: list[str]
+    cuts: list[Cut]
 
 
 class TextOffers:
@@ -29,7 +39,10 @@ class TextOffers:
             self._keep(Term(itemgetter(index), f"{cell.words} with its spaces", cell.bits + 2))
             self._explore(cell)
         self.tokens.sort(key=lambda cut: cut.bits)
-        self.folded_wholes: dict[tuple[str, ...], list[str]] = {}
+        for term in (*across_cells(rows, outputs), *self._padded()):
+            self._keep(term)
+        self._by_start: dict[str, list[_Whole]] = {}
+        self._by_end: dict[str, list[_Whole]] = {}
         self._known: set[tuple[str, float]] = set()
 
     def parts(self, form: str, limit: int) -> list[Term[str]]:
@@ -49,9 +62,36 @@ class TextOffers:
         for term in fresh:
             self._known.add((term.words, term.price))
             self._keep(term)
-        for cuts in self.wholes.values():
+        self._by_start, self._by_end = {}, {}
+        for texts, cuts in self.wholes.items():
             cuts.sort(key=lambda cut: cut.bits)
-        self.folded_wholes = {texts: [fold(text) for text in texts] for texts in self.wholes}
+            whole = _Whole(texts, [fold(text) for text in texts], cuts)
+            # Only what every output holds can ever be offered.
+            if all(text[:1] in output for text, output in zip(whole.folded, self.folded, strict=True)):
+                self._by_start.setdefault(whole.folded[0][:1], []).append(whole)
+            for size in range(2, min(5, len(texts[0]))):
+                if all(
+                    text[-size:] in output for text, output in zip(whole.folded, self.folded, strict=True)
+                ):
+                    self._by_end.setdefault(whole.folded[0][-size:], []).append(whole)
+
+    def _padded(self) -> Iterator[Term[str]]:
+        """Yield the whole numbers with the leading zeros that codes give them, as in 6 and 37 to 06037."""
+        numbers = [*cells(len(self.rows[0])), *self.parts(r"\d{1,12}", 6)]
+        for number in numbers:
+            texts = values(number, self.rows) or ("",)
+            if not all(text.isdecimal() for text in texts):
+                continue
+            for width in range(max(2, *map(len, texts)), 15):
+                padded = tuple(text.zfill(width) for text in texts)
+                # Padding that no example shows is a rival only among other digits.
+                shown = padded != texts
+                form = r"{0}" if shown else r"\d{0}|{0}\d"
+                if all(
+                    re.search(form.format(text), out) for text, out in zip(padded, self.outputs, strict=True)
+                ):
+                    words = f"{{}} padded to {width} digits"
+                    yield number.then(partial(_zero_filled, width), words, 1.5 if shown else 2.5)
 
     def _keep(self, term: Term[str]) -> tuple[str, ...] | None:
         texts = values(term, self.rows)
@@ -65,11 +105,11 @@ class TextOffers:
         if texts is None:
             return
         for rewrite in without_affixes(self.outputs):
-            self._keep(_rewritten(cell, rewrite))
+            self._keep(rewrite.of(cell))
         sources = [cell]
         if not "".join(texts).isascii():
-            plain = [_rewritten(cell, rewrite) for rewrite in PLAIN_LETTERS]
-            sources += [term for term in plain if self._helps(self._keep(term), texts)]
+            respelled = [(self._keep(term := rewrite.of(cell)), term) for rewrite in OTHER_LETTERS]
+            sources += [term for changed, term in respelled if self._helps(changed, texts)][:2]
         for source in sources:
             texts = values(source, self.rows) or texts
             for part in name_parts(source, texts):
@@ -92,8 +132,8 @@ class TextOffers:
 
     def _rewrite(self, source: Term[str], texts: tuple[str, ...], sliced: int) -> None:
         seen = {texts}
-        for rewrite in rewrites_for(texts, self.outputs):
-            term = _rewritten(source, rewrite)
+        for rewrite in (*rewrites_for(texts, self.outputs), *word_by_word(texts, self.outputs), *SHORT_FORMS):
+            term = rewrite.of(source)
             changed = self._keep(term)
             if changed and rewrite.sliceable and len(seen) <= sliced and changed not in seen:  # noqa: SIM102
                 if self._helps(changed, texts):
@@ -140,17 +180,18 @@ class TextOffers:
 
     def _wholes(self, rests: list[str]) -> Iterator[Cut]:
         """Yield the whole values, and their first or last few characters, that the outputs continue with."""
-        for texts, folded in self.folded_wholes.items():
-            cuts = self.wholes[texts]
-            pairs = list(zip(folded, rests, strict=True))
-            if all(rest.startswith(text[:1]) for text, rest in pairs):
-                short = [reach for text, rest in pairs if (reach := agreement(text, rest)) < len(text)]
-                if not short:
-                    yield Cut(texts, cuts[0].bits, partial(_terms, cuts))
-                for size in range(1, min([*short, 6, max(map(len, texts)) - 1]) + 1):
-                    yield _end_of(texts, cuts, size)
-            for size in (2, 3, 4):
-                if len(folded[0]) > size and all(rest.startswith(text[-size:]) for text, rest in pairs):
+        for initial in dict.fromkeys([rests[0][:1], ""]):
+            for texts, folded, cuts in self._by_start.get(initial, ()):
+                pairs = list(zip(folded, rests, strict=True))
+                if all(rest.startswith(text[:1]) for text, rest in pairs):
+                    short = [agreement(text, rest) for text, rest in pairs if not rest.startswith(text)]
+                    if not short:
+                        yield Cut(texts, cuts[0].bits, partial(_terms, cuts))
+                    for size in range(1, min([*short, 6, max(map(len, texts)) - 1]) + 1):
+                        yield _end_of(texts, cuts, size)
+        for size in range(2, min(4, len(rests[0])) + 1):
+            for texts, folded, cuts in self._by_end.get(rests[0][:size], ()):
+                if all(rest.startswith(text[-size:]) for text, rest in zip(folded, rests, strict=True)):
                     yield _end_of(texts, cuts, -size)
 
     def _cased(self, cut: Cut, offsets: Offsets) -> Iterator[Offer]:
@@ -166,12 +207,12 @@ class TextOffers:
         # A change of case that no example shows is a rival, but an unlikely one.
         unshown = 1.5 if cut.texts == wanted else 0
         for case in CASES[:3] if unshown else CASES:
-            if all(case.step(text) == goal for text, goal in zip(cut.texts, wanted, strict=True)):
+            if case.step(cut.texts[0]) == wanted[0] and tuple(map(case.step, cut.texts)) == wanted:
                 yield Offer(lengths, bits + case.bits + unshown, partial(_recased, cut, case, unshown))
 
 
-def _rewritten(source: Term[str], rewrite: Rewrite) -> Term[str]:
-    return source.then(rewrite.step, rewrite.words, rewrite.bits)
+def _zero_filled(width: int, text: str) -> str | None:
+    return text.zfill(width) if text.isdecimal() else None
 
 
 def _recased(cut: Cut, case: Rewrite, extra: float) -> list[Term[str]]:

@@ -25,6 +25,7 @@ DATE = (
     r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
     r"[ ./-]*(?:\d\d?(?:st|nd|rd|th)?[ ,./-]+)?\d{2,4}(?![\d:]))"
 )
+_DIVISION = r"(?:^[^\d\s]{2,3}?[都道府県省]|[^\d\s]{1,8}?[市区郡县町村](?![市区郡町村]))"
 TIME = r"(?<![\d:])\d\d?:\d\d(?::\d\d)?"
 
 
@@ -45,8 +46,19 @@ GENERAL = (
     Pattern(f"{ALNUM}+", "run of letters and digits", 3.5, depth=8),
     Pattern(NUMBER, "number", 3),
     Pattern(rf"(?:(?<!\w)[-+])?(?:{NUMBER}|(?<![\w.])\.\d+)", "signed number", 3),
+    Pattern(rf"(?<![\w.,])[-+]?{NUMBER}", "number that starts a word", 3, depth=2),
+    Pattern(r"(?<![\d.,])(?:1[5-9]|20)\d\d(?![.,]?\d)", "year", 3, depth=2),
+    Pattern(r"(?<![\w-])\d{5}(?:-\d{4})?(?![\w-])", "five-digit code", 4, depth=1),
+    Pattern(r"\b(?:[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b", "postcode", 2.5, depth=1),
+    Pattern(_DIVISION, "Chinese or Japanese place name", 2.5, depth=3),
+    Pattern(
+        _DIVISION + "(?:(?<=市)[^\\d\\s]{1,4}?区)?",
+        "Chinese or Japanese place name, with its ward,",
+        3,
+        depth=2,
+    ),
     Pattern(r"\d{1,3}(?:[ \xa0\u202f']\d{3})+(?!\d)(?:[.,]\d+)?|" + NUMBER, "amount", 4, depth=2),
-    Pattern(f"{LETTER}+(?:['’-]{LETTER}+)*", "name or word", 3.5),
+    Pattern(f"{LETTER}+(?:['’-]{LETTER}+)*", "word, with any hyphens,", 3.5),
     Pattern(f"{UPPER}{LOWER}+", "capitalised word", 5),
     Pattern(f"{UPPER}+", "run of capitals", 5.5),
     Pattern(rf"\b{UPPER}{{2,}}\b", "word in capitals", 5, depth=2),

@@ -7,7 +7,7 @@ import html
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 from operator import methodcaller
 from typing import NamedTuple
 from urllib.parse import quote, quote_plus, unquote, unquote_plus
@@ -15,8 +15,8 @@ from urllib.parse import quote, quote_plus, unquote, unquote_plus
 from anyascii import anyascii
 from rapidfuzz.distance import Levenshtein
 
-from wrangler.rules.terms import common_start, literal_bits, quoted
-from wrangler.rules.text.patterns import ALNUM, LETTER, LOWER, NUMBER, SIGN, UPPER, WORDS, compiled, signs
+from wrangler.rules.terms import Term, common_start, literal_bits, quoted
+from wrangler.rules.text.patterns import ALNUM, LETTER, SIGN, WORDS, compiled, signs
 
 
 class Rewrite(NamedTuple):
@@ -25,50 +25,15 @@ class Rewrite(NamedTuple):
     bits: float
     sliceable: bool = False
     """Whether the result is worth cutting further."""
+    doubt: tuple[str, Callable[[str], int]] | None = None
+    """A way that it can go wrong, and the level of that on a text."""
 
-
-MINOR_WORDS = frozenset(
-    {"a", "an", "and", "as", "at", "but", "by", "for", "in", "nor", "of", "on", "or", "the", "to", "with"}
-)
-
-
-def _capitalise_words(text: str) -> str:
-    return re.sub(r"\S+", lambda word: word[0].capitalize(), text)
-
-
-def _title(text: str) -> str:
-    return re.sub(
-        r"(?<=\w['’])(?:S|T|Ll|Re|Ve)\b|(?<=\d)(?:St|Nd|Rd|Th)\b", lambda end: end[0].lower(), text.title()
-    )
-
-
-def _headline(text: str) -> str:
-    first, *others = _title(text).split(" ")
-    return " ".join([first, *(word.lower() if word.lower() in MINOR_WORDS else word for word in others)])
-
-
-def _first_up(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-def _first_down(text: str) -> str:
-    return text[:1].lower() + text[1:]
-
-
-CASES = (
-    Rewrite(str.lower, "{} in lower case", 3),
-    Rewrite(str.upper, "{} in capitals", 3),
-    Rewrite(_title, "{} in title case", 3.5),
-    Rewrite(_capitalise_words, "{} with each word capitalised", 4.5),
-    Rewrite(str.capitalize, "{} in sentence case", 5),
-    Rewrite(_headline, "{} with its main words capitalised", 6),
-    Rewrite(_first_up, "{} starting with a capital", 5.5),
-    Rewrite(_first_down, "{} starting with a small letter", 6),
-    Rewrite(
-        lambda text: " ".join(map(_first_up, text.split(" "))), "{} with a capital starting each word", 6
-    ),
-    Rewrite(str.swapcase, "{} with its case swapped", 8),
-)
+    def of(self, source: Term[str]) -> Term[str]:
+        term = source.then(self.step, self.words, self.bits)
+        if self.doubt is None:
+            return term
+        reason, level = self.doubt
+        return term.risking(reason, lambda row: level(source.run(row) or ""))
 
 
 def unaccented(text: str) -> str:
@@ -101,6 +66,10 @@ def _bytes(text: str) -> bytes:
     return text.encode(errors="replace")
 
 
+_LEGAL_FORM = (
+    r"(?i)(?:,? (?:& )?(?:inc|incorporated|corp|corporation|co|company|ltd|limited|l\.?l\.?[cp]|l\.?p"
+    r"|plc|pvt|pty|gmbh|ag|s\.?a|s\.?p\.?a|n\.?v|b\.?v)\.?){1,3}$"
+)
 _GENERAL = (
     Rewrite(_replacing(r"\D+", ""), "the digits of {}", 4, sliceable=True),
     Rewrite(lambda text: " ".join(text.split()), "{} with single spaces", 4, sliceable=True),
@@ -135,12 +104,26 @@ _GENERAL = (
     Rewrite(lambda text: _bytes(text).hex(), "the bytes of {} in hexadecimal", 9),
     Rewrite(lambda text: hashlib.md5(_bytes(text), usedforsecurity=False).hexdigest(), "the MD5 of {}", 9),
     Rewrite(lambda text: hashlib.sha256(_bytes(text)).hexdigest(), "the SHA-256 of {}", 9),
+    Rewrite(lambda text: hashlib.sha1(_bytes(text), usedforsecurity=False).hexdigest(), "the SHA-1 of {}", 9),
+    Rewrite(lambda text: re.sub(r"(?i)^(.+), (the|an?)$", r"\2 \1", text), "{} with its article in front", 7),
+    Rewrite(lambda text: re.sub(r"(?i)^(the|an?) (.+)$", r"\2, \1", text), "{} with its article behind", 7),
+    Rewrite(_replacing(_LEGAL_FORM, ""), "{} without a legal form such as Inc or Ltd", 6),
     Rewrite(_repaired, "{} with its encoding repaired", 7),
 )
 
-PLAIN_LETTERS = (
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue"})
+_HIRAGANA = {katakana: katakana - 0x60 for katakana in range(0x30A1, 0x30F7)}
+OTHER_LETTERS = (
     Rewrite(anyascii, "{} in plain ASCII", 3.5),
     Rewrite(unaccented, "{} without accents", 3.5),
+    Rewrite(
+        lambda text: anyascii(text.translate(_UMLAUTS)),
+        "{} in plain ASCII, with ae, oe and ue for umlauts",
+        5,
+    ),
+    Rewrite(partial(unicodedata.normalize, "NFKC"), "{} in characters of the usual width", 4),
+    Rewrite(methodcaller("translate", _HIRAGANA), "{} in hiragana", 4),
+    Rewrite(methodcaller("translate", {new: old for old, new in _HIRAGANA.items()}), "{} in katakana", 4),
 )
 
 
@@ -148,8 +131,6 @@ def rewrites_for(texts: Sequence[str], outputs: Sequence[str]) -> Iterator[Rewri
     yield from _GENERAL
     yield from _sign_changes(texts, outputs)
     yield from _edits(texts, outputs)
-    yield from _word_by_word(texts, outputs)
-    yield from _abbreviations()
     yield from _masks(outputs)
     yield from _paddings(outputs)
     yield from _digit_layouts(texts, outputs)
@@ -173,11 +154,9 @@ def _sign_changes(texts: Sequence[str], outputs: Sequence[str]) -> Iterator[Rewr
             yield Rewrite(step, f"{{}} with any of {quoted(gone)} {change}", 5 + len(gone) / 2 + bool(new))
     for one, other in [(",", "."), ("'", '"')]:
         swap = str.maketrans(one + other, other + one)
-        yield Rewrite(partial(_translate, swap), f"{{}} with {quoted(one)} and {quoted(other)} swapped", 8)
-
-
-def _translate(table: dict[int, int], text: str) -> str:
-    return text.translate(table)
+        yield Rewrite(
+            methodcaller("translate", swap), f"{{}} with {quoted(one)} and {quoted(other)} swapped", 8
+        )
 
 
 def without_affixes(outputs: Sequence[str]) -> Iterator[Rewrite]:
@@ -193,7 +172,7 @@ _EDIT_TOKENS = re.compile(rf"{ALNUM}+|.", re.DOTALL)
 
 def _edits(texts: Sequence[str], outputs: Sequence[str]) -> Iterator[Rewrite]:
     """Yield find-and-replace rules, read off the differences between each text and its output."""
-    for whole_words, split in ((True, _EDIT_TOKENS.findall), (False, list)):
+    for split, context in ((_EDIT_TOKENS.findall, 0), (list, 0), (list, 1)):
         changes: dict[str, str] = {}
         kept = 0
         for text, output in zip(texts, outputs, strict=True):
@@ -201,7 +180,9 @@ def _edits(texts: Sequence[str], outputs: Sequence[str]) -> Iterator[Rewrite]:
             at, to = 0, 0
             for block in Levenshtein.opcodes(old, new).as_matching_blocks():
                 if block.a > at:
-                    changes["".join(old[at : block.a])] = "".join(new[to : block.b])
+                    # With the letter before it, s to z becomes is to iz.
+                    back = min(context, at, to)
+                    changes["".join(old[at - back : block.a])] = "".join(new[to - back : block.b])
                 at, to = block.a + block.size, block.b + block.size
                 kept += block.size
         numeric = any(map(str.isdigit, "".join(changes))) and len(changes) > 1
@@ -212,7 +193,7 @@ def _edits(texts: Sequence[str], outputs: Sequence[str]) -> Iterator[Rewrite]:
         if 0 < len(changes) <= 6 and kept >= len(texts) and shown and not numeric:
             bits = 4 + sum(3 + literal_bits(old) / 2 + literal_bits(new) for old, new in changes.items())
             listed = ", ".join(f"{quoted(old)} to {quoted(new)}" for old, new in changes.items())
-            yield Rewrite(_changing(changes, whole_words), f"{{}} changing {listed}", bits)
+            yield Rewrite(_changing(changes, split is not list), f"{{}} changing {listed}", bits)
 
 
 def _changing(changes: dict[str, str], whole_words: bool) -> Callable[[str], str]:
@@ -222,91 +203,6 @@ def _changing(changes: dict[str, str], whole_words: bool) -> Callable[[str], str
 
     regex = re.compile("|".join(map(bounded, sorted(changes, key=len, reverse=True))))
     return lambda text: regex.sub(lambda match: changes[match[0]], text)
-
-
-_SHORT_FORMS = (
-    "Street St, Avenue Ave, Road Rd, Boulevard Blvd, Drive Dr, Lane Ln, Court Ct, Place Pl, Square Sq, "
-    "Terrace Ter, Circle Cir, Parkway Pkwy, Highway Hwy, Trail Trl, Suite Ste, Apartment Apt, Floor Fl, "
-    "Building Bldg, Room Rm, North N, South S, East E, West W, Company Co, Corporation Corp, "
-    "Incorporated Inc, Limited Ltd"
-)
-
-
-@cache
-def _abbreviations() -> list[Rewrite]:
-    pairs = [pair.split() for pair in _SHORT_FORMS.split(", ")]
-    shorter = {case(long): case(short) for long, short in pairs for case in (str, str.lower, str.upper)}
-    longer = {short + stop: long for long, short in shorter.items() for stop in ("", ".")}
-    return [
-        Rewrite(_changing(shorter, whole_words=True), "{} with address and company words shortened", 7),
-        Rewrite(_changing(longer, whole_words=True), "{} with address and company words in full", 7),
-    ]
-
-
-_Each = Callable[[list[str]], list[str]]
-_SPLITS = (
-    (r"\S+", "words", 0.0),
-    (f"{ALNUM}+", "runs of letters and digits", 0.5),
-    (f"{LETTER}+", "runs of letters", 1.5),
-    (r"\d+", "runs of digits", 1.0),
-    (NUMBER, "numbers", 1.5),
-    (rf"{UPPER}+(?!{LOWER})|{UPPER}?{LOWER}+|\d+", "words, split at capitals too,", 1.5),
-    (rf"\b{UPPER}\w*", "capitalised words", 2.5),
-    (rf"\b{UPPER}{{2,}}\b", "words in capitals", 3.0),
-    (r"[#@]\w+", "tags", 3.0),
-    (r"(?<=\()[^()]*(?=\))", "texts in brackets", 3.0),
-    (r"\S", "characters", 2.5),
-    (r"\w\w?", "pairs of characters", 3.5),
-    (r"\w{1,4}", "fours of characters", 4.5),
-)
-_EACH: tuple[tuple[_Each, str, float], ...] = (
-    (list, "the {}", 0),
-    (lambda words: [word[0] for word in words], "the initials of the {}", 0.5),
-    (lambda words: [w[0] for w in words if w.lower() not in MINOR_WORDS], "the initials of the main {}", 3),
-    (lambda words: [word.capitalize() for word in words], "the capitalised {}", 2),
-    (
-        lambda words: [w.capitalize() if n else w.lower() for n, w in enumerate(words)],
-        "the camel-cased {}",
-        2,
-    ),
-    (lambda words: [word[0] for word in words[:-1]], "the initials of all but the last of the {}", 4),
-    (lambda words: words[::-1], "the reversed {}", 3),
-    (sorted, "the sorted {}", 4),
-    (lambda words: sorted(words, key=lambda word: (len(word), word)), "the size-ordered {}", 5),
-    (lambda words: list(dict.fromkeys(words)), "the distinct {}", 4),
-    (lambda words: [max(words, key=len)], "the longest of the {}", 5),
-)
-
-
-def _word_by_word(texts: Sequence[str], outputs: Sequence[str]) -> Iterator[Rewrite]:
-    """Yield rules that split a text, treat each part alike, and join the parts."""
-    between = [run for output in outputs for run in re.findall(r"(?<=\w)[\W_]{1,4}(?=\w)|(?<=\S), ", output)]
-    joins = list(dict.fromkeys(["", *between]))[:4]
-    splits = list(_SPLITS)
-    for sign in signs(texts)[:6]:
-        escaped = re.escape(sign)
-        splits.append(
-            (rf"[^{escaped}\s](?:[^{escaped}]*[^{escaped}\s])?", f"{quoted(sign)}-separated parts", 1)
-        )
-        splits.append((f"{escaped}+", f"runs of {quoted(sign)}", 4))
-    goals = [output.lower() for output in outputs]
-    for regex, parts, split_bits in splits:
-        found = [compiled(regex).findall(text) for text in texts]
-        most = max(range(len(texts)), key=lambda position: len(found[position]))
-        if len(found[most]) < 2:
-            continue
-        for each, words, bits in _EACH:
-            treated = each(found[most])
-            for join in joins:
-                if join.join(treated).lower() in goals[most]:
-                    step = partial(_each_part, compiled(regex), each, join)
-                    how = f"{words.format(parts)} of {{}}" + (f", joined by {quoted(join)}" if join else "")
-                    yield Rewrite(step, how, 5.5 + split_bits + bits + len(join) / 2)
-
-
-def _each_part(regex: re.Pattern[str], each: _Each, join: str, text: str) -> str | None:
-    parts = regex.findall(text)
-    return join.join(each(parts)) if parts else None
 
 
 def _masks(outputs: Sequence[str]) -> Iterator[Rewrite]:

@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from math import log2
+from operator import getitem
 from typing import NamedTuple
 
 from wrangler.rules.terms import LENGTH, Term, nth, nth_bits
@@ -133,11 +134,15 @@ class Slicer:
         self.stops = [pattern for pattern in patterns if pattern.bits <= 4]
         self.starts: dict[tuple[int, ...], list[Place]] = {}
         self.ends: dict[tuple[int, ...], list[Place]] = {}
+        self._inward = [[_inward(text, side) for text in texts] for side in (START, END)]
         for place, at in sorted(self._places(patterns), key=lambda found: found[0].bits):
             if place.otherwise != END:
                 self.starts.setdefault(self._trimmed(at, START), []).append(place)
             if place.otherwise != START:
                 self.ends.setdefault(self._trimmed(at, END), []).append(place)
+        self.starts_by_first: dict[str, list[tuple[int, ...]]] = {}
+        for at in self.starts:
+            self.starts_by_first.setdefault(self.folded[0][at[0] : at[0] + 1], []).append(at)
         self.ends_by_first: dict[int, list[tuple[int, ...]]] = {}
         for at in self.ends:
             self.ends_by_first.setdefault(at[0], []).append(at)
@@ -157,39 +162,30 @@ class Slicer:
                 for side in (START, END):
                     bits = pattern.bits + nth_bits(index) + 0.5 * pattern.token
                     at = [each[index][side] if each else -1 for each in found]
-                    place = Place(bits, pattern, index, side)
                     if fewest:
-                        yield place, at
+                        yield Place(bits, pattern, index, side), at
                     if index not in (0, -1):
                         continue
                     for edge in (START, END):
                         filled = [size * edge if a < 0 else a for a, size in zip(at, sizes, strict=True)]
-                        yield place._replace(bits=bits + OPTIONAL_BITS, otherwise=edge), filled
+                        yield Place(bits + OPTIONAL_BITS, pattern, index, side, 0, edge), filled
                     for shift in (-4, -3, -2, -1, 1, 2, 3) if fewest and pattern.bits <= 3 else ():
                         moved = [min(max(a + shift, 0), size) for a, size in zip(at, sizes, strict=True)]
-                        yield place._replace(bits=bits + 5 + abs(shift) / 2, shift=shift), moved
+                        yield Place(bits + 5 + abs(shift) / 2, pattern, index, side, shift), moved
 
     def _trimmed(self, at: Sequence[int], side: int) -> tuple[int, ...]:
         """Move places inward past spaces, since slices are trimmed."""
-        moved = []
-        for text, position in zip(self.texts, at, strict=True):
-            if side == START:
-                while text[position : position + 1].isspace():
-                    position += 1
-            else:
-                while position and text[position - 1].isspace():
-                    position -= 1
-            moved.append(position)
-        return tuple(moved)
+        return tuple(map(getitem, self._inward[side], at))
 
     def cuts(self, rests: Sequence[str]) -> Iterator[Cut]:
         """Yield the slices that each folded rest of an output starts with."""
-        for start, opening in self.starts.items():
+        by_first = self.starts_by_first
+        for start in (*by_first.get(rests[0][0], ()), *by_first.get("", ())) if rests[0] else self.starts:
             for text, at, rest in zip(self.folded, start, rests, strict=True):
                 if rest and at < len(text) and text[at] != rest[0]:
                     break
             else:
-                yield from self._cuts_from(start, opening, rests)
+                yield from self._cuts_from(start, self.starts[start], rests)
 
     def _cuts_from(self, start: tuple[int, ...], opening: list[Place], rests: Sequence[str]) -> Iterator[Cut]:
         limits = [
@@ -236,6 +232,14 @@ class Slicer:
             ((a, b) for a in opening for b in closing), key=lambda pair: pair[0].bits + pair[1].bits
         )
         return [_between(self.source, *pair) for pair in pairs[: 2 * ALTERNATIVES]]
+
+
+def _inward(text: str, side: int) -> list[int]:
+    """Return, for each position, where a slice's start or end there lies once spaces are trimmed."""
+    moved = list(range(len(text) + 1))
+    for start, end in spans(r"\s+", text):
+        moved[start + side : end + side] = [start if side == END else end] * (end - start)
+    return moved
 
 
 def _between(source: Term[str], opening: Place, closing: Place) -> Term[str]:
