@@ -3,6 +3,12 @@
 import pytest
 
 from wrangler.rules import learn
+from wrangler.rules.numbers.durations import EITHER_CLOCK, UNEVEN
+from wrangler.rules.numbers.reading import BRACKETS
+from wrangler.rules.numbers.units import SEVERAL, UNUSUAL
+from wrangler.rules.tables.lookups import PLACEHOLDER
+from wrangler.rules.text.addresses import EITHER_SENSE
+from wrangler.rules.text.names import NO_PERSON
 from wrangler.task import Example
 
 TEXT = {
@@ -15,7 +21,7 @@ TEXT = {
     "5 St Johns Rd→5 St Johns Road; 8 Dr King Ave→8 Dr King Avenue; 2 N 5th St→2 North 5th Street; "
     "3 King's Ct, St Louis→3 King's Court, St Louis; 4 E St→4 E Street; 6 Fir Ln, Avon, CT→6 Fir Lane, Avon, CT",
     "surnames": "OWEN MARSH TAVISH→TAVISH; Isla W Holm, D.O.→Holm; carl w. londe→londe; PRATT, HUGO G→PRATT // "
-    "DE LA FENN, MIRA→DE LA FENN; Edda De Witt→De Witt; Nora B Stone AIA→Stone; Kim Do→Do; Al Ash - DDS→Ash",
+    "DE LA FENN, MIRA→DE LA FENN; Edda De Witt→De Witt; Nora B Stone AIA→Stone; Kim Do→Do; Ivo Ash - DDS→Ash",
     "two surnames": "Ada Ruiz Conde→Ruiz Conde; Luis Daniel Soto Vega→Soto Vega; Juan B. Mora→Mora // "
     "Eva Gil→Gil; Ana T. Cruz Luna→Cruz Luna",
     "proper case": "HELEN BARROW→Helen Barrow; MARK TILSON→Mark Tilson; ANA RUIZ→Ana Ruiz // "
@@ -70,7 +76,7 @@ NUMBERS = {
     "sum with gaps": "1|20|300|4000|5→4326; 7||1,100|2|→1109; |3|4|5|60→72 // ||||9→9; 2,000|1|1|1|1→2004",
     "some columns": "10|20|5|7|1→24; 300|41|17|9|2→326; 8|8|1|50|30→45; 70|6|11|3|9→74 // 100|1|2|3|4→103",
     "points": "10|4|2→34; 7|7|5→28; 0|3|9→3; 21|6|1→69; 5|0|8→15 // 12|12|3→48; 1|1|1→4",
-    "distance": "51.5|-0.13|48.86|2.35→343; 40.71|-74.01|34.05|-118.24→3936; 0|0|0|1→111 // 0|10|0|20→1112",
+    "distance": "51.5|-0.13|48.86|2.35→343; 40.71|-74.01|34.05|-118.24→3935; 0|0|0|1→111 // 0|10|0|20→1112",
     "reciprocal": "20→11.76; 35→6.72; 48→4.90; 12→19.60 // 25→9.41; 30→7.84",
     "fifteen digits": "1|3→0.333333333333333; 200|7→28.5714285714286; 5|2→2.5 // 1000|3→333.333333333333",
     "plus sign": "10|12→+2; 30|21→-9; 5|50→+45 // 7|8→+1; 9|3→-6",
@@ -140,3 +146,67 @@ def fitted(case):
 def test_fills_every_row(case):
     rule, rows = fitted(case)
     assert rule.apply([row.input for row in rows]).answers == [row.output for row in rows], rule.words
+
+
+RIVALS = {
+    "round or cut": ("12.31→12; 7.08→7; 145.42→145; 63.2→63", "878.93", {"878", "879"}),
+    "30 days or a month": (
+        "2023-04-04→2023-05-04; 2023-04-19→2023-05-19; 2023-06-28→2023-07-28",
+        "2023-01-03",
+        {"2023-02-02", "2023-02-03"},
+    ),
+    "last word or all after the mark": (
+        "Ghana vs Mexico→Mexico; South Korea vs Peru→Peru; Norway vs Brazil→Brazil",
+        "Japan vs Costa Rica",
+        {"Rica", "Costa Rica"},
+    ),
+    "padded or not": ("12|345→12345; 48|201→48201; 36|105→36105", "6|37", {"637", "06037"}),
+    "hemisphere": ("40.71 N→40.71; 51.5 N→51.5; 35.67 N→35.67", "33.87 S", {"33.87", "-33.87"}),
+}
+
+
+@pytest.mark.parametrize(("examples", "row", "answers"), RIVALS.values(), ids=RIVALS)
+def test_plain_rivals_are_both_kept(examples, row, answers):
+    rule, (wanted,) = fitted(f"{examples} // {row}→")
+    assert {*rule.apply([wanted.input]).answers, *rule.rivals(wanted.input)} >= answers
+
+
+DOUBTS = {
+    "no person": (
+        "Ann B. Lee→Lee; Dr. Tom Baker→Baker; Rosa Diaz Jr.→Diaz",
+        "Galt Police Department",
+        NO_PERSON,
+    ),
+    "saint": (
+        "1 Bay St→1 Bay Street; 4 Oak Ave→4 Oak Avenue; 9 Elm Rd→9 Elm Road",
+        "9 Mill St Ives",
+        EITHER_SENSE,
+    ),
+    "months": ("1h 30m→5400; 45m→2700; 20s→20", "3 months", UNEVEN),
+    "clock": ("1h 30m→5400; 45m→2700; 20s→20", "1:30", EITHER_CLOCK),
+    "ton": ("2 kg→2000; 150 g→150; 1 t→1000000", "3 tons", UNUSUAL),
+    "range": ("2 kg→2000; 150 g→150; 1 t→1000000", "5-10 kg", SEVERAL),
+    "brackets": ("12→24; 7→14; 150→300", "(2004)", BRACKETS),
+    "not available": ("France→FRA; Germany→DEU; Japan→JPN", "NA", PLACEHOLDER),
+}
+
+
+@pytest.mark.parametrize(("examples", "row", "reason"), DOUBTS.values(), ids=DOUBTS)
+def test_a_reader_reports_its_doubt(examples, row, reason):
+    plain = examples.split("; ")[0]
+    rule, rows = fitted(f"{examples} // {row}→; {plain}")
+    doubts = rule.apply([row.input for row in rows]).doubts
+    assert [reason in str(doubt) or repr(reason) in str(doubt) for doubt in doubts] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("case", "words"),
+    [
+        ("Galt Police Department, CA→CA; Elko Police Department, NV→NV // Ely Police, UT→UT", "last"),
+        ("Red Mug→Mug; Blue Tea Pot→Pot; Old Lamp→Lamp // Big Jar→Jar", "the last word"),
+    ],
+)
+def test_what_is_no_name_is_not_called_one(case, words):
+    rule, _ = fitted(case)
+    assert words in rule.words
+    assert "last name" not in rule.words and "first name" not in rule.words

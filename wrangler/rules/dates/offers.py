@@ -1,5 +1,6 @@
 """Offers of dates: a moment read from the row, perhaps moved, and written in a layout."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import partial
@@ -34,10 +35,12 @@ class DateOffers:
         self.readings = list(by_values(moments, rows).items())[:READINGS]
         self.readings += self._grouped(from_epochs(rows, outputs) if wide else ())[:MOVED_READINGS]
         self.fields = fields_for(outputs, wide) if self.readings else []
+        # A moved date is written as a date, or as an hour: never as an amount.
+        self.amounts = all(re.fullmatch(r"-\d+|\d{5}|-?\d+\.(?:\d|\d{3,})", output) for output in outputs)
         self.moved = self._grouped(
             move
             for found, term in self._movable()
-            for move in (fixed_moves(term, found, counts, len(rows[0])) if wide else ())
+            for move in (fixed_moves(term, found, counts, len(rows[0])) if wide and not self.amounts else ())
         )
         self._rendered: dict[Moments, Rendered] = {}
 
@@ -58,7 +61,7 @@ class DateOffers:
         if not self.readings or not all(rest[:1].isalnum() for rest in rests):
             return
         groups = list(self.readings)
-        if not any(output[max(at - 1, 0) : at].isdigit() for output, at in pairs):
+        if not self.amounts and not any(output[max(at - 1, 0) : at].isdigit() for output, at in pairs):
             groups += self.moved + self._grouped(
                 move
                 for found, term in self._movable()

@@ -213,12 +213,18 @@ def render(fields: Sequence[Field], moments: Sequence[Moment], outputs: Sequence
         if field.write(moments[0].at) in outputs[0]:
             texts = tuple(field.write(moment.at) for moment in moments)
             if all(map(str.__contains__, outputs, texts)) and len(set(texts)) > field.must_vary:
-                found.append((field, texts))
+                # A financial year that is always the calendar year is no rival to it on its own.
+                plain = field.year_from and all(
+                    len(t) > 1 and str(m.at.year).endswith(t) for m, t in zip(moments, texts, strict=True)
+                )
+                found.append((field._replace(bits=field.bits + 8) if plain else field, texts))
     return found
 
 
 def layouts(rendered: Rendered, outputs: Sequence[str], start: Offsets) -> Iterator[tuple[Offsets, Layout]]:
     """Yield the runs of fields, with fixed text between, that all the outputs have from `start`."""
+    if not any(outputs[0].startswith(texts[0], start[0]) for _, texts in rendered):
+        return
     waiting: dict[Offsets, list[Layout]] = {start: [Layout(0.0, ())]}
     queue = [(0, start)]
     for _ in range(3 * LONGEST_LAYOUT):
@@ -248,8 +254,10 @@ def _followed(layout: Layout, gap: str, field: Field) -> Layout:
         bits += 3 * any(other.padded is (not field.padded) for other in earlier)
         # Digits that run together, or follow a year, are nearly always padded.
         bits += 2 * (not field.padded and bool(earlier) and (not gap or earlier[0].name == "year"))
-    if field.year_from and any(other.year_from == field.year_from for other in earlier):
-        bits += 1 - field.bits
+    for other in earlier if field.year_from else ():
+        if other.year_from == field.year_from:
+            bits += 1 - max(field.bits, other.bits)
+            break
     if any(other.name.endswith(field.name.removeprefix("2-digit ")) for other in earlier):
         bits += 3
     if field.name.lower().startswith(("am/", "a.m")) and not any("of 12" in other.name for other in earlier):

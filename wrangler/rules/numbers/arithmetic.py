@@ -1,12 +1,12 @@
 """The sums that take the numbers read to the numbers written."""
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
-from functools import partial
+from functools import lru_cache, partial
 from math import log10
 
-from wrangler.rules.numbers.grids import fit_grids
+from wrangler.rules.numbers.grids import Grid, fit_grids
 from wrangler.rules.numbers.units import conversions
 from wrangler.rules.numbers.writing import Written, rounded
 from wrangler.rules.terms import Term
@@ -26,6 +26,8 @@ _UNARY: tuple[tuple[_Step, str, float], ...] = (
     (lambda x: x - int(x), "the fractional part of {}", 7),
 )
 
+GRIDS = 16
+_STEPS = {"1": 3.0, "5": 3.5, "2": 5.0, "2.5": 5.0, "1.5": 7.0, "3": 7.0}
 _PLACES = [(60, 0), (1, 60), (3600, 0), (60, 60), (12, 0), (1, 12), (24, 0), (1, 24), (86_400, 0), (3600, 24)]
 _PLACES += [(1, 10), (1, 100)]
 _FACTORS = (2, 3, 4, 5, 7, 12, 24, 52, 60, 365, 1024, 3600, 86_400, 1024**2, 1024**3)
@@ -56,35 +58,37 @@ def digit_bits(number: Decimal) -> float:
     return 3.0 * len(number.normalize().as_tuple().digits)
 
 
-def calculations(term: Term[Decimal], xs: Numbers, goal: Written, plain: bool) -> Iterator[Term[Decimal]]:
-    """Yield terms that come within a last digit of the goal. Only `plain` ones get a long search."""
-    # Numbers cut to so many significant digits end at different places.
+def calculations(
+    terms: Sequence[Term[Decimal]], xs: Numbers, goal: Written, plain: bool
+) -> Iterator[Term[Decimal]]:
+    """Yield terms that come within a last digit of the goal, from terms that all give `xs`.
+
+    Only `plain` ones get a long search.
+    """
     unit = max(goal.slack)
 
     def near(step: _Step) -> bool:
-        for x, y, slack in zip(xs, goal.values, goal.slack, strict=True):
-            if (got := step(x)) is None or abs(got - y) >= slack:
-                return False
-        return True
+        return goal.near(map(step, xs))
 
-    copied = near(lambda x: x)
+    copied = goal.near(xs)
     if copied:
-        yield term
+        yield from terms
     if xs == goal.values:
         return
-    simple = [found for found in _simple_steps(xs, goal.values, plain) if near(found[0])]
-    for step, words, bits in simple:
-        yield term.then(step, words, bits, "arithmetic")
-    if not plain:
-        return
-    yield from _on_grid(term, xs, goal.values, unit)
-    if not copied and min((bits for _, _, bits in simple), default=9) > 4:
+    steps = [found for found in _simple_steps(xs, goal.values, plain) if near(found[0])]
+    if plain and not copied and min((bits for _, _, bits in steps), default=9) > 4:
         lines = [found for found in _lines(xs, goal.values, unit) if near(found[0])]
         if lines and min(bits for _, _, bits in lines) > 8 and len(set(xs)) > 1 and _telling(goal, lines):
             known = ((partial(_line, a, b), f"{{}} {words}", 8.0) for a, b, words in conversions())
             lines += [found for found in known if near(found[0])]
-        for step, words, bits in lines:
+        steps += lines
+    grids = _grids(xs, goal.values, unit) if plain else []
+    for term in terms:
+        for step, words, bits in steps:
             yield term.then(step, words, bits, "arithmetic")
+        for grid, bits, offset_bits in grids:
+            snapped = term.then(grid.snap, grid.words(), offset_bits, "arithmetic")
+            yield snapped.sharing(f"grid {grid[:3]}", bits)
 
 
 def _telling(goal: Written, lines: list[tuple[_Step, str, float]]) -> bool:
@@ -113,21 +117,26 @@ def _simple_steps(xs: Numbers, ys: Numbers, plain: bool) -> Iterator[tuple[_Step
             yield partial(_sixtieth, place), f"the {name} in the fraction of {{}}", 6
 
 
-def _on_grid(term: Term[Decimal], xs: Numbers, ys: Numbers, unit: Decimal) -> Iterator[Term[Decimal]]:
-    if max(map(abs, xs + ys)) / unit > 10**20:
-        return
-    sizes = {
-        Decimal(1): 3.0,
-        Decimal(5): 3.5,
-        Decimal(2): 5.0,
-        Decimal("2.5"): 5.0,
-        Decimal("1.5"): 7.0,
-        Decimal(3): 7.0,
+def _grids(xs: Numbers, ys: Numbers, unit: Decimal) -> list[tuple[Grid, float, float]]:
+    largest = max(map(abs, xs + ys))
+    if largest / unit > 10**20:
+        return []
+    steps = {step: bits for step, bits in _grid_steps(ys, unit).items() if step <= 20 * max(largest, 5)}
+    found = [
+        (grid, steps[grid.step] + bits, offset) for grid, bits, offset in fit_grids(xs, ys, list(steps), unit)
+    ]
+    return sorted(found, key=lambda each: each[1] + each[2])[:GRIDS]
+
+
+@lru_cache(maxsize=64)
+def _grid_steps(ys: Numbers, unit: Decimal) -> dict[Decimal, float]:
+    """Return the steps that the goal's numbers lie whole multiples of apart, with their prices."""
+    steps = {Decimal(size) * unit * 10**power: bits for power in range(9) for size, bits in _STEPS.items()}
+    return {
+        step: bits
+        for step, bits in steps.items()
+        if not step % unit and not any((y - ys[0]) % step for y in ys)
     }
-    steps = {size * unit * 10**power: bits for power in range(9) for size, bits in sizes.items()}
-    for grid, bits, offset_bits in fit_grids(xs, ys, [step for step in steps if step % unit == 0], unit):
-        snapped = term.then(grid.snap, grid.words(), offset_bits, "arithmetic")
-        yield snapped.sharing(f"grid {grid[:3]}", steps[grid.step] + bits)
 
 
 def _lines(xs: Numbers, ys: Numbers, unit: Decimal) -> Iterator[tuple[_Step, str, float]]:

@@ -1,7 +1,7 @@
 """Numbers written without decimal digits: in words, in Roman numerals, or as column letters."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -54,6 +54,7 @@ def _engine(language: str) -> "RbnfEngine":
     return RbnfEngine.for_language(language)
 
 
+@lru_cache(maxsize=4096)
 def to_words(number: int, language: str = "en", style: str = "spellout-numbering") -> str | None:
     if abs(number) >= 10**15:
         return None

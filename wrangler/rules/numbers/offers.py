@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property, partial
+from itertools import islice
 
 from wrangler.rules.numbers.arithmetic import Numbers, calculations
 from wrangler.rules.numbers.checksums import check_digits
@@ -73,17 +74,22 @@ class NumberOffers:
         yield from copies[:ALTERNATIVES]
         repeated = len(goal.values) > 1 and len(set(goal.values)) == 1
         if (copies and copies[0].kind == "number") or repeated or len(self._offered) >= CALCULATED_GOALS:
+            # Even so, 12 may be 12.31 rounded, and not the digits before its point.
+            for xs, term in self.operands.items():
+                if xs != goal.values and goal.near(xs):
+                    yield term
             return
-        for rank, (xs, terms) in enumerate(self.readings.items()):
-            for term in terms[:ALTERNATIVES] if xs != goal.values else ():
-                found = list(calculations(term, xs, goal, rank < PLAIN_READINGS))
-                yield from found
-                if not found:
-                    break
+        # One example is a step away from any number, so only the likeliest readings are worth trying.
+        lone = len(self.rows) == 1
+        for rank, (xs, terms) in enumerate(islice(self.readings.items(), PLAIN_READINGS if lone else None)):
+            if xs != goal.values:
+                yield from calculations(terms[:ALTERNATIVES], xs, goal, rank < PLAIN_READINGS // (1 + lone))
         for xs, terms in [*self.combined.items(), *self._fitted(goal).items()]:
-            for term in terms[:2] if _reachable(xs, goal) else ():
-                for number in calculations(inner := bracketed(term), xs, goal, plain=False):
-                    yield term if number is inner else number
+            if _reachable(xs, goal):
+                inner = {bracketed(term): term for term in terms[:2]}
+                yield from (
+                    inner.get(found, found) for found in calculations(list(inner), xs, goal, plain=False)
+                )
 
     def _fitted(self, goal: Written) -> dict[Numbers, list[Term[Decimal]]]:
         """Return the formulas that only this goal calls for."""
@@ -123,8 +129,13 @@ class NumberOffers:
 
 
 def _reachable(xs: Numbers, goal: Written) -> bool:
-    """Tell quickly whether one factor or one offset could take the first and last numbers to the goal."""
+    """Tell quickly whether one factor or one offset could take the first and last numbers to the goal.
+
+    Some offset always does for one example, which therefore gets only the number and its percentage.
+    """
     (x, to_x), (y, to_y), slack = (xs[0], xs[-1]), (goal.values[0], goal.values[-1]), 2 * max(goal.slack)
+    if len(xs) == 1:
+        return any(abs(x * factor - y) < slack for factor in (1, 100))
     return abs(y - x - to_y + to_x) <= slack or abs(y * to_x - x * to_y) <= slack * (abs(x) + abs(to_x))
 
 

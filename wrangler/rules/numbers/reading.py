@@ -10,7 +10,7 @@ from wrangler.rules.column import Column
 from wrangler.rules.numbers.durations import durations
 from wrangler.rules.numbers.numerals import SCALES, from_letters, from_roman, from_words
 from wrangler.rules.terms import Term, cells, nth, nth_bits, quoted, values
-from wrangler.rules.text.patterns import CURRENCY, NUMBER, signs
+from wrangler.rules.text.patterns import CURRENCY, DATE, NUMBER, signs
 from wrangler.task import Input
 
 EITHER_MARK = "the comma or point could be a decimal mark or a separator: type a row like this one"
@@ -18,7 +18,9 @@ BRACKETS = "the brackets may or may not mean a minus, and no example has them: t
 
 _DIGITS = r"\d{1,3}(?:[ \xa0\u202f'’]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+"
 _AMOUNT = re.compile(rf"((?<![\w)])[-−]{CURRENCY}?)?({_DIGITS})([eE][-+]?0*\d\d?(?!\d))?")
-_PRICE = re.compile(rf"{CURRENCY}\s?(?:{_DIGITS})|(?<![\d.,])(?:{_DIGITS})\s?{CURRENCY}")
+_PRICE = re.compile(
+    rf"(?:(?<!\S)[-−])?(?:{CURRENCY}\s?-?(?:{_DIGITS})|(?<![\d.,])(?:{_DIGITS})\s?{CURRENCY})"
+)
 _PLAIN = re.compile(r"\d+(?:\.\d\d?|\.\d{4,})?")
 _GROUPED = re.compile(r"\d{1,3}(?:[.,]\d{2,3})*[.,]\d{3}")
 _AMBIGUOUS = r"(?<![\d.,])[1-9]\d{0,2}[.,]\d{3}(?![.,]?\d)"
@@ -47,7 +49,10 @@ _OPPOSITES = (
     (r"(?i)\d\s*D[RB]\b", "a debit"),
     (r"(?i)\d\s*B\.?C\.?E?\b", "BC"),
 )
-_HEMISPHERE = r"^[NSEW] ?\d[^A-Za-z]*$|^\d[^A-Za-z]*(?:[NSEW]|(?i:north|south|east|west))$"
+_DEGREES = r"\d{1,3}[.°º:' -][^A-Za-z]*"
+_HEMISPHERE = (
+    rf"^[NSEW] ?{_DEGREES}$|^(?=\d+(?! ?[A-Za-z]|\d)){_DEGREES}(?:[NSEW]|(?i:north|south|east|west))$"
+)
 
 
 def to_decimal(digits: str, mark: str) -> Decimal | None:
@@ -98,7 +103,12 @@ def lone_amount(text: str) -> Decimal | None:
 
 def _free_amount(text: str, mark: str) -> Decimal | None:
     """Read the first number that is no part of a code such as A4."""
-    return amount(re.sub(r"[^\W\d]\w*", " ", text), mark)
+    return amount(re.sub(r"(?<![\d.,])[^\W\d]\w*", "x ", text), mark)
+
+
+def _year(text: str) -> Decimal | None:
+    match = re.search(r"(?<!\d)\d{4}(?!\d)", text)
+    return match and Decimal(match[0])
 
 
 def _unsigned(text: str, mark: str) -> Decimal | None:
@@ -113,7 +123,7 @@ def _negative_if(marker: str, text: str, mark: str) -> Decimal | None:
 
 def _price(text: str, mark: str) -> Decimal | None:
     match = _PRICE.search(text)
-    return amount(match[0] if match else text, mark)
+    return amount(match[0] if match and not _LONE.fullmatch(text[:60]) else text, mark)
 
 
 def _scaled(text: str, mark: str, index: int) -> Decimal | None:
@@ -232,7 +242,7 @@ def _ambiguity(index: int, row: Input) -> int:
 
 def _bare_brackets(index: int, row: Input) -> int:
     """Brackets round a whole number may be a note or a year; round money or decimals they are a sign."""
-    return 2 * bool(re.fullmatch(r"\s*\(\d+\)\s*", row[index]))
+    return 2 if "(" in row[index] and re.fullmatch(r"\s*\(\d+\)\s*", row[index]) else 0
 
 
 def numbers_in(column: Column, rows: Sequence[Input], parts: Sequence[Term[str]]) -> Iterator[Term[Decimal]]:
@@ -240,6 +250,13 @@ def numbers_in(column: Column, rows: Sequence[Input], parts: Sequence[Term[str]]
     for index, cell in enumerate(cells(column.width)):
         texts = [row[index] for row in rows]
         most = min(len(_AMOUNT.findall(text)) for text in texts)
+        if all(re.fullmatch(DATE, text.strip()) for text in texts):
+            # A date is no amount, but its year may be.
+            yield cell.then(_year, "the year in {}", 1.5, "number", [NUMBER])
+            continue
+        if all(re.search(_HEMISPHERE, text.strip()) for text in texts):
+            yield cell.then(_sixtieths, "the degrees in {} (negative if south or west)", 1, "number")
+            cell = cell.then(str, "{}", 4)
         brackets = partial(_bare_brackets, index)
         for mark, bits, mixed in _marks(column, index) if most else ():
             for term in (*_amounts(cell, mark, most), *_signed(cell, mark, column, index)):
@@ -284,9 +301,7 @@ def _signed(cell: Term[str], mark: str, column: Column, index: int) -> Iterator[
 
 def _other_readings(cell: Term[str], texts: Sequence[str]) -> Iterator[Term[Decimal]]:
     yield cell.then(fraction, "the fraction in {}", 4.5, "arithmetic")
-    if all(re.search(_HEMISPHERE, text.strip()) for text in texts):
-        yield cell.then(_sixtieths, "the degrees in {} (negative if south or west)", 0, "number")
-    elif any(len(re.findall(r"\d+(?:\.\d+)?", text)) > 1 for text in texts):
+    if any(len(re.findall(r"\d+(?:\.\d+)?", text)) > 1 for text in texts):
         yield cell.then(_sixtieths, "{} with its minutes and seconds as a fraction", 4.5, "arithmetic")
     for index, name in enumerate(("latitude", "longitude")):
         yield cell.then(partial(_coordinate, index), f"the {name} in {{}} in degrees", 2, "number")

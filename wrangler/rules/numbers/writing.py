@@ -1,7 +1,7 @@
 """The ways that a number is written."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import ROUND_CEILING, ROUND_DOWN, ROUND_FLOOR, ROUND_HALF_EVEN, ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import cache, partial
@@ -89,6 +89,12 @@ class Written(NamedTuple):
     slack: tuple[Decimal, ...]
     """How far from each value the number may have been before it was rounded."""
     styles: list[tuple[Style, float]]
+
+    def near(self, numbers: Iterable[Decimal | None]) -> bool:
+        for number, value, slack in zip(numbers, self.values, self.slack, strict=True):
+            if number is None or abs(number - value) >= slack:
+                return False
+        return True
 
 
 def written(rests: Sequence[str], after_colon: bool) -> list[Written]:

@@ -96,7 +96,7 @@ def parse_name(text: str) -> Name | None:
 _PARTS = (
     ("first", "first name", 0.0),
     ("last", "last name", 0.0),
-    ("last_without_particles", "last name, less any particle such as “van”,", 3.5),
+    ("last_without_particles", "last name, less any particle such as “van”,", 6),
     ("surnames", "one or two surnames", 2.0),
     ("before_surnames", "names before the one or two surnames", 2.5),
     ("middle", "middle names", 1.5),

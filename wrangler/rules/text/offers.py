@@ -11,7 +11,7 @@ from wrangler.rules.text.addresses import SHORT_FORMS
 from wrangler.rules.text.cases import CASES
 from wrangler.rules.text.lists import across_cells, word_by_word
 from wrangler.rules.text.names import name_parts
-from wrangler.rules.text.patterns import WORDS, patterns_for
+from wrangler.rules.text.patterns import CURRENCY, DATE, NUMBER, WORDS, patterns_for
 from wrangler.rules.text.rewrites import OTHER_LETTERS, Rewrite, rewrites_for, without_affixes
 from wrangler.rules.text.slices import Cut, Slicer, agreement, fold, tokens
 from wrangler.task import Input
@@ -20,6 +20,13 @@ NARROWED = 2
 SLICED_REWRITES = 3
 ALTERNATIVES = 14
 BLANK_BITS = 1.0
+RIVAL_BITS = 13.0
+"""A dearer cut has no rivals in another case."""
+_VALUES = (
+    (re.compile(rf"[-+]?(?:{CURRENCY} ?{NUMBER}|\d[\d,]*\.\d+(?:°? ?[NSEW])?|\d{{1,3}}(?:,\d{{3}})+)"), 3.5),
+    (re.compile(DATE), 2.0),
+)
+"""Cutting an amount or a date as text can be done in so many ways that they would outvote reading it."""
 
 
 class _Whole(NamedTuple):
@@ -43,6 +50,7 @@ class TextOffers:
             self._keep(term)
         self._by_start: dict[str, list[_Whole]] = {}
         self._by_end: dict[str, list[_Whole]] = {}
+        self._sliced: dict[Offsets, list[Offer]] = {}
         self._known: set[tuple[str, float]] = set()
 
     def parts(self, form: str, limit: int) -> list[Term[str]]:
@@ -106,6 +114,9 @@ class TextOffers:
             return
         for rewrite in without_affixes(self.outputs):
             self._keep(rewrite.of(cell))
+        for form, bits in _VALUES:
+            if all(map(form.fullmatch, texts)):
+                cell = cell.then(str, "{}", bits)
         sources = [cell]
         if not "".join(texts).isascii():
             respelled = [(self._keep(term := rewrite.of(cell)), term) for rewrite in OTHER_LETTERS]
@@ -174,9 +185,10 @@ class TextOffers:
         rests = [output[at:] for output, at in zip(self.folded, offsets, strict=True)]
         for cut in self._wholes(rests):
             yield from self._cased(cut, offsets)
-        for slicer in self.slicers:
-            for cut in slicer.cuts(rests):
-                yield from self._cased(cut, offsets)
+        if offsets not in self._sliced:  # the wide search asks again for most of what the quick one did
+            cuts = (cut for slicer in self.slicers for cut in slicer.cuts(rests))
+            self._sliced[offsets] = [offer for cut in cuts for offer in self._cased(cut, offsets)]
+        yield from self._sliced[offsets]
 
     def _wholes(self, rests: list[str]) -> Iterator[Cut]:
         """Yield the whole values, and their first or last few characters, that the outputs continue with."""
@@ -202,7 +214,7 @@ class TextOffers:
         bits = cut.bits + BLANK_BITS * lengths.count(0)
         if cut.texts == wanted:
             yield Offer(lengths, bits, cut.terms)
-        if fold(joined := "".join(wanted)) == joined.upper():
+        if fold(joined := "".join(wanted)) == joined.upper() or (cut.texts == wanted and bits > RIVAL_BITS):
             return
         # A change of case that no example shows is a rival, but an unlikely one.
         unshown = 1.5 if cut.texts == wanted else 0

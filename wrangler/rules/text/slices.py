@@ -16,6 +16,8 @@ START, END = 0, 1
 SLICE_BITS = 1.0
 OPTIONAL_BITS = 3.0
 ALTERNATIVES = 6
+DEAREST = 15.0
+"""Two places dearer than this together fit only by accident."""
 
 
 class Cut(NamedTuple):
@@ -200,9 +202,9 @@ class Slicer:
             closings.setdefault(end, []).append(place)
         for end, closing in closings.items():
             texts = tuple(text[a:b] for text, a, b in zip(self.texts, start, end, strict=True))
-            if any(texts):
-                bits = self.bits + opening[0].bits + min(place.bits for place in closing)
-                yield Cut(texts, bits, partial(self._terms, opening[:ALTERNATIVES], closing))
+            bits = opening[0].bits + min(place.bits for place in closing)
+            if any(texts) and bits <= DEAREST:
+                yield Cut(texts, self.bits + bits, partial(self._terms, opening[:ALTERNATIVES], closing))
 
     def _onward(self, start: tuple[int, ...], limits: list[int]) -> Iterator[tuple[Place, tuple[int, ...]]]:
         """Yield the ends that are found from the start: so many characters on, or the next of a pattern."""
