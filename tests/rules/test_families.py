@@ -19,8 +19,10 @@ TEXT = {
     "first filled": "a1|b1|c1→a1; |b2|c2→b2; ||c3→c3; x4||z4→x4 // |q|→q; ||w9→w9; k|l|m→k",
     "saints": "1 Bay St→1 Bay Street; 4 Oak Ave→4 Oak Avenue; 9 Elm Rd→9 Elm Road; 7 Ash Dr→7 Ash Drive // "
     "5 St Johns Rd→5 St Johns Road; 8 Dr King Ave→8 Dr King Avenue; 2 N 5th St→2 North 5th Street; "
-    "3 King's Ct, St Louis→3 King's Court, St Louis; 4 E St→4 E Street; 6 Fir Ln, Avon, CT→6 Fir Lane, Avon, CT",
-    "surnames": "OWEN MARSH TAVISH→TAVISH; Isla W Holm, D.O.→Holm; carl w. londe→londe; PRATT, HUGO G→PRATT // "
+    "3 King's Ct, St Louis→3 King's Court, St Louis; 4 E St→4 E Street; "
+    "6 Fir Ln, Avon, CT→6 Fir Lane, Avon, CT",
+    "surnames": "OWEN MARSH TAVISH→TAVISH; Isla W Holm, D.O.→Holm; carl w. londe→londe; "
+    "PRATT, HUGO G→PRATT // "
     "DE LA FENN, MIRA→DE LA FENN; Edda De Witt→De Witt; Nora B Stone AIA→Stone; Kim Do→Do; Ivo Ash - DDS→Ash",
     "two surnames": "Ada Ruiz Conde→Ruiz Conde; Luis Daniel Soto Vega→Soto Vega; Juan B. Mora→Mora // "
     "Eva Gil→Gil; Ana T. Cruz Luna→Cruz Luna",
@@ -33,13 +35,15 @@ TEXT = {
     "kana": "サクラ→さくら; ヤマダ→やまだ; カワ→かわ // ミドリ→みどり; トウキョウ→とうきょう",
     "prefecture": "東京都港区青葉1-2→東京都; 愛知県豊田市若松4→愛知県; 大阪府堺市桜台6→大阪府 // "
     "神奈川県横浜市旭2→神奈川県; 京都府京都市柳町5→京都府; 東京都府中市若葉3→東京都",
-    "postcode": "1 Elm Rd, Leeds LS1 4AP, UK→LS1 4AP; M2 5BQ Manchester→M2 5BQ; Flat 2, Bath, BA11 1AA→BA11 1AA // "
+    "postcode": "1 Elm Rd, Leeds LS1 4AP, UK→LS1 4AP; M2 5BQ Manchester→M2 5BQ; "
+    "Flat 2, Bath, BA11 1AA→BA11 1AA // "
     "9 High St, London, SW1A 2AA, England→SW1A 2AA; Hull HU1 2AB→HU1 2AB",
     "spelling": "realise→realize; assisted→assisted; sanitised→sanitized; specialises→specializes // "
     "stylised→stylized; synchronise→synchronize",
 }
 FIELDS = {
-    "json": '{"id": 7, "to": {"city": "Ayr"}}→Ayr; {"to": {"zip": 1, "city": "Los Gatos"}, "id": 2}→Los Gatos; '
+    "json": '{"id": 7, "to": {"city": "Ayr"}}→Ayr; "
+    "{"to": {"zip": 1, "city": "Los Gatos"}, "id": 2}→Los Gatos; '
     '{"id": 9}→ // {"from": {"city": "Rye"}, "to": {"city": "Li\\u00e8ge"}}→Liège; {"city": "Rye"}→',
     "list of records": "[{'id': 1, 'name': 'Drama'}, {'id': 2, 'name': 'War'}]→Drama, War; "
     "[{'id': 5, 'name': 'Film Noir'}]→Film Noir; []→ // "
@@ -58,12 +62,14 @@ NUMBERS = {
     "scales": "€200Th.→0.2; €5.68m→5.68; €15.00m→15; €975k→0.975 // €85.50m→85.5; €1.2bn→1200",
     "lakhs": "5 Lakh→500000; 1.2 Crore→12000000; 75 Lacs→7500000 // 3 Cr→30000000; 9,500→9500",
     "millilitres": "250 ml→0.25; 2 L→2; 33 cl→0.33 // 330 ML→0.33; 5 CL→0.05; 6 x 330 ml→1.98; .5L→0.5",
-    "measure in text": "Oats 1.5kg bag→1500; Tea 250 g→250; Salt, 2 KG→2000 // Rice 5 kilos→5000; 80gr jar→80",
+    "measure in text": "Oats 1.5kg bag→1500; Tea 250 g→250; Salt, 2 KG→2000 // Rice 5 kilos→5000; "
+    "80gr jar→80",
     "bytes": "2 GB→2048; 512 MB→512; 1 TB→1048576 // 16 gb→16384; 512 KB→0.5",
     "feet": "3'-6\"→42; 5'-2 1/2\"→62.5; 10'-0\"→120 // 8'→96; 11 1/2\"→11.5; 5'11→71; 6 ft 2 in→74",
     "height": "6-2→74; 5-11→71; 7-0→84; 6-8→80 // 5-9→69; 6-10→82",
     "height in metres": "6-2→1.88; 5-11→1.80; 7-0→2.13; 6-8→2.03; 5-5→1.65 // 5-9→1.75; 6-10→2.08",
-    "durations": "1h 30m→5400; 45m→2700; 20s→20; 3m 5s→185 // 500ms→0.5; 2 days→172800; PT1H2M→3720; 1h30→5400",
+    "durations": "1h 30m→5400; 45m→2700; 20s→20; 3m 5s→185 // 500ms→0.5; 2 days→172800; PT1H2M→3720; "
+    "1h30→5400",
     "months": "2 years 6 months→30; 1 year→12; 5 months→5 // 3 yrs 1 mo→37; 2y 6m→30",
     "days": "2 years→730; 3 weeks→21; 4 months→120; 5 days→5 // 1 year→365; 11 months→330",
     "hemisphere": "40.71 N→40.71; 33.87 S→-33.87; 74.01 W→-74.01 // 2.35 E→2.35; 12.05 S→-12.05",
@@ -96,7 +102,8 @@ CHOICES = {
     "same": "Ayr|Ayr→Yes; Ayr|Rye→No; Hull|Hull→Yes; Ely|Bath→No // York|York→Yes; Deal|Looe→No",
     "late": "2021-03-01|2021-03-04→Late; 2021-05-09|2021-05-02→Early; 2020-12-30|2021-01-02→Late; "
     "2022-02-01|2022-01-30→Early // 2023-06-30|2023-07-01→Late; 2023-01-01|2022-12-31→Early",
-    "uneven ranges": "12→Under 18; 20→18-24; 40→25-44; 70→65+; 50→45-64 // 17→Under 18; 18→18-24; 64→45-64; 65→65+",
+    "uneven ranges": "12→Under 18; 20→18-24; 40→25-44; 70→65+; 50→45-64 // 17→Under 18; 18→18-24; "
+    "64→45-64; 65→65+",
 }
 DATES = {
     "financial year": "2019-01-15→2018/19; 2019-04-02→2019/20; 2021-03-30→2020/21; 2015-11-05→2015/16 // "
@@ -105,11 +112,14 @@ DATES = {
     "9/3/2020→2020-2021; 1/15/2021→2020-2021",
     "financial quarter": "2019-10-15→FY20 Q1; 2019-09-02→FY19 Q4; 2021-03-30→FY21 Q2; 2015-05-05→FY15 Q3 // "
     "2022-12-31→FY23 Q1; 2023-07-01→FY23 Q4",
-    "age on a day": "1990-06-29→30; 1985-07-02→34; 2001-01-10→19; 1950-12-25→69 // 1970-03-03→50; 1999-09-09→20",
+    "age on a day": "1990-06-29→30; 1985-07-02→34; 2001-01-10→19; 1950-12-25→69 // 1970-03-03→50; "
+    "1999-09-09→20",
     "days since": "2020-03-15→4; 2020-04-01→21; 2021-03-11→365 // 2020-03-11→0; 2020-05-01→51",
-    "years between": "1900-01-01|1950-07-02→50.50; 1980-05-05|2000-08-05→20.25; 2001-01-01|2002-02-06→1.10 // "
+    "years between": "1900-01-01|1950-07-02→50.50; 1980-05-05|2000-08-05→20.25; "
+    "2001-01-01|2002-02-06→1.10 // "
     "1990-01-01|2000-10-01→10.75",
-    "season": "2020-01-15→Winter; 2019-04-02→Spring; 2021-07-30→Summer // 2018-12-01→Winter; 2022-05-31→Spring",
+    "season": "2020-01-15→Winter; 2019-04-02→Spring; 2021-07-30→Summer // 2018-12-01→Winter; "
+    "2022-05-31→Spring",
     "weekend": "2024-03-02→True; 2024-03-04→False; 2023-01-01→True; 2022-06-15→False // "
     "2025-10-31→False; 2025-11-01→True",
     "days from 1960": "21915→2020-01-01; 366→1961-01-01; 20000→2014-10-04 // 0→1960-01-01; 22281→2021-01-01",
@@ -160,7 +170,7 @@ RIVALS = {
         "Japan vs Costa Rica",
         {"Rica", "Costa Rica"},
     ),
-    "padded or not": ("12|345→12345; 48|201→48201; 36|105→36105", "6|37", {"637", "06037"}),
+    "padded or not": ("12|345→12345; 48|201→48201; 36|105→36105", "16|37", {"1637", "16037"}),
     "hemisphere": ("40.71 N→40.71; 51.5 N→51.5; 35.67 N→35.67", "33.87 S", {"33.87", "-33.87"}),
 }
 

@@ -142,6 +142,8 @@ def _landmarks(texts: Sequence[str], outputs: Sequence[str]) -> Iterator[Pattern
             edge = r"\b" if all(spans(r"\b" + re.escape(landmark), text) for text in texts) else ""
             edge *= landmark[0].isalpha()
             bits = 3 + min(literal_bits(landmark) / 10, 2) + 3 * any(map(str.isdigit, landmark))
+            # A word that stands beside the answer in every one of several examples is as good as a comma.
+            bits -= 1.5 * (present == len(texts) > 2 and landmark.strip().isalpha())
             yield Pattern(edge + re.escape(landmark), quoted(landmark), bits, token=False, depth=1)
 
 
