@@ -42,8 +42,8 @@ TEXT = {
     "stylised→stylized; synchronise→synchronize",
 }
 FIELDS = {
-    "json": '{"id": 7, "to": {"city": "Ayr"}}→Ayr; "
-    "{"to": {"zip": 1, "city": "Los Gatos"}, "id": 2}→Los Gatos; '
+    "json": '{"id": 7, "to": {"city": "Ayr"}}→Ayr; '
+    '{"to": {"zip": 1, "city": "Los Gatos"}, "id": 2}→Los Gatos; '
     '{"id": 9}→ // {"from": {"city": "Rye"}, "to": {"city": "Li\\u00e8ge"}}→Liège; {"city": "Rye"}→',
     "list of records": "[{'id': 1, 'name': 'Drama'}, {'id': 2, 'name': 'War'}]→Drama, War; "
     "[{'id': 5, 'name': 'Film Noir'}]→Film Noir; []→ // "
