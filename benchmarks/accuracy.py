@@ -15,23 +15,23 @@ from statistics import median
 import numpy as np
 import pandas as pd
 from columns import LARGE, SMALL
-
-from wrangler import estimates, rules
 from wrangler.assessment import Assessment
-from wrangler.assessor import metrics
 from wrangler.assessor.evaluation import folds, without
 from wrangler.assessor.judge import Assessor, fit_assessor
 from wrangler.assessor.records import read_columns, read_tasks
-from wrangler.assessor.store import read_training
 from wrangler.assessor.training import is_held_out
 from wrangler.fill import fill
 from wrangler.job import Job
-from wrangler.lms.budget import Budget
 from wrangler.lms.ladder import Ladder
-from wrangler.lms.local import LocalModel
-from wrangler.lms.model import Prompt, Question, quote_all
 from wrangler.plan import Plan
 from wrangler.settings import Settings
+
+from wrangler import estimates, rules
+from wrangler.assessor import metrics
+from wrangler.assessor.store import read_training
+from wrangler.lms.budget import Budget
+from wrangler.lms.local import LocalModel
+from wrangler.lms.model import Prompt, Question, quote_all
 from wrangler.storage import journal
 from wrangler.task import SolvedTask, Task
 

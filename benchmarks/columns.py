@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from wrangler.drills import drill
 from wrangler.task import BLANK
+from wrangler.training.drills import drill
 
 SMALL = "hf:HuggingFaceTB/SmolLM2-360M-Instruct"
 LARGE = "hf:HuggingFaceTB/SmolLM3-3B"

@@ -16,13 +16,13 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from wrangler.drills import drill
 from wrangler.lms.budget import Budget
 from wrangler.lms.hosted import HostedModel
 from wrangler.lms.hosted.dialects import Dialect
 from wrangler.lms.hosted.endpoint import Endpoint, Price
 from wrangler.lms.model import Prompt, Question, Quote
 from wrangler.task import Example
+from wrangler.training.drills import drill
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "hosted"))
 from scripted_server import DROP, ScriptedServer, error

@@ -8,12 +8,12 @@ from contextlib import closing
 from pathlib import Path
 
 from columns import LARGE, SMALL, column, seconds
+from wrangler.settings import MIN_CONFIDENCE
 
 import wrangler
 from wrangler.lms.budget import Budget
 from wrangler.lms.local import LocalModel
 from wrangler.lms.model import Prompt, Question
-from wrangler.settings import MIN_CONFIDENCE
 from wrangler.storage import journal
 
 _JOB = {"source": "Raw", "target": "Clean", "models": ["rules", SMALL, LARGE]}

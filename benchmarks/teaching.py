@@ -7,11 +7,12 @@ import sys
 from pathlib import Path
 from statistics import median
 
-from wrangler import rules
 from wrangler.assessor.records import read_columns
 from wrangler.job import Job
 from wrangler.lms.ladder import Ladder
 from wrangler.settings import Settings
+
+from wrangler import rules
 from wrangler.sitting.sitting import Lesson
 from wrangler.sitting.survey import Survey
 from wrangler.task import Example

@@ -7,8 +7,6 @@ import pytest
 from columns import SMALL_MODEL
 from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_limits
-
-from wrangler.assessor import metrics, paper, store
 from wrangler.assessor.batches import batches
 from wrangler.assessor.evaluation import folds, without
 from wrangler.assessor.features import before_call, derivation, rule_features
@@ -16,9 +14,11 @@ from wrangler.assessor.judge import fit_assessor
 from wrangler.assessor.records import append_records, read_records
 from wrangler.assessor.signs import after_call
 from wrangler.assessor.training import group_number, place
+
+from wrangler.assessor import metrics, paper, store
 from wrangler.assessor.trees import MOST_LEAVES, flatten
-from wrangler.drills import FAMILIES, drills
 from wrangler.lms.local import template
+from wrangler.training.drills import FAMILIES, drills
 
 SHIPPED = store.MODELS / "drills.jsonl.gz"
 

@@ -6,16 +6,16 @@ from contextlib import closing
 
 import pytest
 from columns import OPPOSITES, SMALL_MODEL
+from wrangler.fill import fill, make_plan
+from wrangler.job import Job
+from wrangler.lms.ladder import Ladder
+from wrangler.settings import Settings
 
 from wrangler import reasons
 from wrangler.errors import WranglerError
-from wrangler.fill import fill, make_plan
-from wrangler.job import Job
 from wrangler.lms.budget import Budget
-from wrangler.lms.ladder import Ladder
 from wrangler.lms.local import LocalModel
 from wrangler.lms.model import Answer, Prompt, Question, Quote
-from wrangler.settings import Settings
 from wrangler.storage import journal
 from wrangler.task import Example
 

@@ -2,9 +2,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from wrangler.router import NO_CALL, OVER_BUDGET, Offers, choose, fit_budget
 
 from wrangler.lms import shots
-from wrangler.router import NO_CALL, OVER_BUDGET, Offers, choose, fit_budget
 from wrangler.task import Example
 
 

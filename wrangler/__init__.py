@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from wrangler.errors import UsageError, WranglerError
 
 if TYPE_CHECKING:
-    from wrangler.api import estimate, preview, transform
+    from wrangler.api import Recipe, estimate, fit, load, preview, transform
 
-__all__ = ["UsageError", "WranglerError", "estimate", "preview", "transform"]
+__all__ = ["Recipe", "UsageError", "WranglerError", "estimate", "fit", "load", "preview", "transform"]
 
 
 def __getattr__(name: str) -> object:

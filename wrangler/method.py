@@ -1,6 +1,6 @@
 """What every way of answering rows gives back, and the protocol of those that cost nothing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -40,3 +40,26 @@ class Method(Protocol):
 
     def explain(self, inputs: Sequence[Input], answers: Sequence[str]) -> list[Reason]:
         """Where each of these answers of its own came from."""
+
+    def kinds(self, inputs: Sequence[Input]) -> list[Hashable]:
+        """A key that rows share where typing one of them would help to settle the others."""
+
+
+def numbers(values: object) -> Numbers:
+    return np.asarray(values, np.float32)
+
+
+def matrix(evidence: Evidence, names: Sequence[str], rows: int) -> Numbers:
+    table = np.empty((rows, len(names)), np.float32)
+    for column, name in enumerate(names):
+        table[:, column] = evidence.get(name, np.nan)
+    return table
+
+
+def sigmoid(odds: Numbers) -> Numbers:
+    return numbers(1 / (1 + np.exp(-np.clip(odds, -30, 30))))
+
+
+def logit(chances: Numbers) -> Numbers:
+    bounded = np.clip(chances, 1e-6, 1 - 1e-6)
+    return numbers(np.log(bounded / (1 - bounded)))

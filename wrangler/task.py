@@ -6,13 +6,15 @@ from typing import Literal, NamedTuple
 Input = tuple[str, ...]
 """One row's source cells, as the user sees them."""
 
-Status = Literal["example", "ok", "unsure", "rejected", "empty"]
+Status = Literal["example", "ok", "unsure", "rejected", "empty", "waiting"]
+"""A row is `waiting` for a model only in a plan, never in a file."""
 
 BLANK = "(blank)"
 """What a user types to say that the answer is empty."""
 
 RULES = "rules"
-"""The name of the free route."""
+FREE = "free"
+"""Names in a list of models: the rules alone, and every route that calls no language model."""
 
 
 class Example(NamedTuple):
@@ -20,12 +22,19 @@ class Example(NamedTuple):
     output: str
 
 
+class Reason(NamedTuple):
+    """Why a row is in doubt, or where its answer came from. Only a front end puts it into words."""
+
+    code: str
+    facts: tuple[str, ...] = ()
+
+
 class Outcome(NamedTuple):
     """What became of a row. `value` is None where the cell stays empty for want of an answer."""
 
     status: Status
     value: str | None = None
-    note: str = ""
+    reason: Reason | None = None
     confidence: float | None = None
     predicted: float | None = None
     route: str | None = None
@@ -33,6 +42,20 @@ class Outcome(NamedTuple):
     cost: float = 0.0
     guess: str | None = None
     """The best answer that a rejected row had."""
+
+    @property
+    def answer(self) -> str | None:
+        """The value, or else the guess."""
+        return self.guess if self.value is None else self.value
+
+
+class Answered(NamedTuple):
+    """What a route said of a row in the past: for a recipe to repeat, or for the free routes to learn from."""
+
+    input: Input
+    value: str
+    confidence: float
+    route: str
 
 
 class SolvedTask(NamedTuple):
@@ -43,15 +66,6 @@ class SolvedTask(NamedTuple):
     """Tasks that are alike share a group, and a group is never split between fitting and testing."""
     examples: tuple[Example, ...]
     rows: tuple[Example, ...]
-    instruction: str | None = None
-
-
-class Open(NamedTuple):
-    """A column to fill: the user's examples, and each other distinct input with its number of rows."""
-
-    examples: tuple[Example, ...]
-    inputs: list[Input]
-    counts: list[int]
     instruction: str | None = None
 
 
@@ -71,13 +85,6 @@ class Task(NamedTuple):
     """The only answers allowed, apart from a blank; empty if any is."""
     taught: tuple[Example, ...] = ()
     """A model's answers that passed the check. A few are wrong, so they weigh less than the user's."""
-
-
-class Reason(NamedTuple):
-    """Why a row is in doubt, or where its answer came from. Only a front end puts it into words."""
-
-    code: str
-    facts: tuple[str, ...] = ()
 
 
 def scatter(cells: Input) -> int:

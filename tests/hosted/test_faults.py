@@ -6,12 +6,12 @@ from random import Random
 import pytest
 from hosted.scripted_server import DROP, Raw, ScriptedServer, error
 from hosted.shouting import answers, model_at, questions, shouted, texts, things
+from wrangler.lms.ladder import build_ladder
 
 from wrangler.errors import WranglerError
 from wrangler.lms.budget import Budget
 from wrangler.lms.hosted.endpoint import Price
 from wrangler.lms.hosted.replies import read_response
-from wrangler.lms.ladder import build_ladder
 
 KEY = "tok_9fQ2xLm4Vb7Rw1Zc8Hd3"
 

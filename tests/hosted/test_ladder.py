@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 from hosted.shouting import texts
+from wrangler.lms.ladder import build_ladder, known_models
 
 from wrangler.errors import UsageError, WranglerError
 from wrangler.lms import local
 from wrangler.lms.config import load_config, project_file, trust_project_file
 from wrangler.lms.hosted.endpoint import Endpoint
-from wrangler.lms.ladder import build_ladder, known_models
 
 
 @pytest.fixture(autouse=True)

@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 from hosted.scripted_server import DROP
 from hosted.shouting import PROMPT, answers, model_at, questions, shouted, texts, things
+from wrangler.lms.ladder import build_ladder
 
 import wrangler
 from wrangler.errors import UsageError, WranglerError
 from wrangler.lms.budget import Budget, BudgetSpent
 from wrangler.lms.hosted import dispatch
-from wrangler.lms.ladder import build_ladder
 
 
 def token_cap(call):

@@ -1,1 +1,1 @@
-"""Predicts, before any call, which route will get a row right; and after it, whether it did."""
+"""Prediction at run time: evidence and track records in, the chance that an answer is right out."""

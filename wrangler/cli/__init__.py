@@ -1,16 +1,17 @@
 """The `wrangle` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import io
 import sys
 from typing import Annotated
 
 import typer
 
-from wrangler.cli import cache, calibrate, collect, evaluate, models, preview, review, train, transform
+from wrangler.cli import apply, cache, calibrate, collect, evaluate, models, preview, review, train, transform
 from wrangler.errors import UsageError, WranglerError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for _command in (
-    *(transform.transform, preview.preview, review.review, models.models, calibrate.calibrate),
+    *(transform.transform, apply.apply, preview.preview, review.review, models.models, calibrate.calibrate),
     *(collect.collect, train.train, evaluate.evaluate, cache.cache),
 ):
     app.command()(_command)
@@ -35,6 +36,10 @@ def _wrangle(
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # Windows writes pipes in its code page, which lacks most letters.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="wrangle")
     except (WranglerError, OSError) as error:

@@ -15,23 +15,23 @@ def calibrate(
     Example: wrangle calibrate ollama:llama3.2
     """
     from wrangler import display
-    from wrangler.assessor import calibration
     from wrangler.assessor.store import load_assessor
     from wrangler.cli.models import one_model
     from wrangler.cli.supervision import Supervisor
     from wrangler.cli.terminal import messages, results, tell
-    from wrangler.estimates import Leg
     from wrangler.lms.budget import Budget
+    from wrangler.route import Leg
+    from wrangler.training import probe
 
     model, spending, assessor = one_model(name), Budget(budget), load_assessor()
-    quote, rows = calibration.probe_quote(model), sum(len(task.rows) for task in calibration.probe_set())
+    quote, rows = probe.probe_quote(model), sum(len(task.rows) for task in probe.probe_set())
     tell(
         f"The probe has {rows} generated rows and none of your data. "
         f"It costs about {display.dollars(quote.dollars)} and takes about {display.duration(quote.seconds)}."
     )
     Supervisor(yes, budget).require([Leg(model, rows, quote)])
     with messages.status("Running the probe"):
-        found = calibration.calibrate(model, assessor, spending, tell)
+        found = probe.calibrate(model, assessor, spending, tell)
     tell(
         f"{model.name} has ability {found.ability:+.1f}"
         + (f" in packs of {found.pack}." if found.pack else "."),

@@ -1,5 +1,6 @@
 """`wrangle evaluate`"""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ import typer
 
 from wrangler.cli.options import Json
 from wrangler.cli.train import Records
+from wrangler.errors import WranglerError
 
 
 def evaluate(
@@ -28,18 +30,18 @@ def evaluate(
     """
     from wrangler import display
     from wrangler.assessor import store
-    from wrangler.assessor.evaluation import Evaluation
-    from wrangler.assessor.records import read_records
-    from wrangler.assessor.training import is_held_out
     from wrangler.cli.terminal import messages, print_json, results, table, tell
+    from wrangler.training.evaluation import Evaluation
+    from wrangler.training.records import read_records
+    from wrangler.training.tables import is_held_out
 
+    if plots and not find_spec("matplotlib"):
+        raise WranglerError("Plots need matplotlib.", 'In Wrangler\'s folder, run pip install ".[plots]".')
     records = [
         record for path in files or [store.MODELS / "drills.jsonl.gz"] for record in read_records(path)
     ]
     with messages.status("Fitting on four fifths of the groups at a time"):
-        evaluation = Evaluation(
-            [r for r in records if not held_out or is_held_out(r.group)], store.current_training()
-        )
+        evaluation = Evaluation([r for r in records if not held_out or is_held_out(r.group)])
         sections = {
             "scores": list(evaluation.scores()),
             "ablation": list(evaluation.ablation()),
@@ -48,7 +50,7 @@ def evaluate(
         if leave_out:
             sections["left_out"] = list(evaluation.left_out())
     if plots:
-        from wrangler.assessor.plots import draw
+        from wrangler.training.plots import draw
 
         tell(*(f"Drew {path}." for path in draw(evaluation, plots)))
     if json:

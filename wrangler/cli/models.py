@@ -25,21 +25,20 @@ def models(
 ) -> None:
     """List the ladder, with each model's price, ability and calibration."""
     from wrangler import display
-    from wrangler.assessor.calibration import rung
+    from wrangler.assessor.calibration import placed
     from wrangler.assessor.store import load_assessor
     from wrangler.cli.terminal import print_json, results, table, tell
-    from wrangler.lms.ladder import build_ladder, known_models
-    from wrangler.task import RULES
+    from wrangler.ladder import build_ladder, known_models
 
     if trust:
         _trust()
     ladder = build_ladder(names.split(",") if names else None)
     tell(*ladder.messages)
     rungs = sorted(
-        (rung(model, load_assessor()) for model in (ladder.models if names else known_models())),
-        key=lambda place: place.ability,
+        (placed(model, load_assessor()) for model in (ladder.models if names else known_models())),
+        key=lambda place: place[1].ability,
     )
-    faults = {model.name: _fault(model) for model, _, _ in rungs if check}
+    faults = {model.name: _fault(model) for model, _ in rungs if check}
     listed = [
         {
             "name": model.name,
@@ -50,13 +49,13 @@ def models(
             "download_bytes": model.download_bytes,
         }
         | ({"fault": faults[model.name]} if check else {})
-        for model, ability, basis in rungs
+        for model, (ability, _, basis) in rungs
     ]
     if json:
-        print_json({"rules": ladder.rules, "models": listed})
+        print_json({"rules": bool(ladder.free), "free": ladder.free, "models": listed})
     else:
-        rows = [[RULES, "here", "free", "", ""]] * ladder.rules
-        for model, ability, basis in rungs:
+        rows = [[ladder.free, "here", "free", "", ""]] if ladder.free else []
+        for model, (ability, _, basis) in rungs:
             where = model.host or (
                 "here" if model.download_bytes == 0 else f"to download: {display.size(model.download_bytes)}"
             )
@@ -77,7 +76,7 @@ def models(
 
 
 def one_model(name: str) -> "LanguageModel":
-    from wrangler.lms.ladder import build_ladder
+    from wrangler.ladder import build_ladder
 
     if not (found := build_ladder([name]).models):
         raise UsageError(f"{name} is not a language model.", "Name one, such as ollama:MODEL.")

@@ -1,56 +1,79 @@
-"""From a command's options to a job and its plan."""
+"""From a command's options to its targets and their plans."""
 
-from wrangler import sheets
+from collections.abc import Sequence
+
+from wrangler import sheets, words
+from wrangler.assessor.store import load_assessor
 from wrangler.cli.options import JobOptions
 from wrangler.cli.terminal import tell
+from wrangler.engine import flow
+from wrangler.engine.consent import Consent
+from wrangler.engine.plan import Plan
 from wrangler.errors import UsageError
-from wrangler.fill import make_plan
-from wrangler.job import Job
-from wrangler.lms.ladder import Ladder, build_ladder
-from wrangler.plan import Plan
+from wrangler.ladder import Ladder, build_ladder
+from wrangler.targets import Target, targets_of
 
 
 def open_table(options: JobOptions) -> sheets.Table:
-    wanted = [*(options.source or []), *([options.target] if options.target else [])]
     return sheets.open_table(
         options.file,
         sheet=options.sheet,
         header_row=options.header_row,
         encoding=options.encoding,
-        wanted=wanted,
+        separator=options.separator,
+        wanted=[*(options.source or []), *(options.target or [])],
     )
 
 
-def open_job(options: JobOptions, table: sheets.Table) -> tuple[sheets.Column, Job]:
-    if not options.source or not options.target:
-        raise UsageError(
-            f"{'--to' if options.source else '--from'} is missing.",
-            f"Name the column to read with --from and the one to fill with --to. "
-            f"There are: {', '.join(filter(None, table.headers))}.",
-        )
-    column = table.column(options.source, options.target)
-    given = (
-        sheets.read_examples(
-            options.examples,
-            len(options.source),
-            options.encoding,
-            names=[*column.source_names, column.target_name],
-        )
-        if options.examples
-        else []
+def open_targets(options: JobOptions, table: sheets.Table, flags: sheets.FlagChoice = "all") -> list[Target]:
+    source, names = options.source or [], options.target or []
+    if not source or not names:
+        try:
+            guess = sheets.guess_columns(table, source, next(iter(names), None))
+        except UsageError as error:
+            missing = "" if "is missing" in error.cause else f"{'--from' if names else '--to'} is missing. "
+            raise UsageError(missing + error.cause, error.remedy) from None
+        source, names = guess.source, names or [guess.target]
+        tell(f"Filling {_quoted(names)} from {_quoted(source)}. Use --to and --from for other columns.")
+    columns = table.columns(source, names, flags)
+    targets = targets_of(
+        columns,
+        options.file,
+        options.instruction or [],
+        options.choices or [],
+        options.examples,
+        options.encoding,
     )
-    return column, Job(
-        column.inputs, column.row_numbers, column.typed, column.problems, given, options.instruction
-    )
+    tell_messages(targets)
+    return targets
+
+
+def tell_messages(targets: Sequence[Target]) -> None:
+    tell(*dict.fromkeys(message for target in targets for message in target.column.messages))
 
 
 def open_ladder(options: JobOptions) -> Ladder:
-    return build_ladder(None if options.models is None else options.models.split(","))
+    ladder = build_ladder(None if options.models is None else options.models.split(","))
+    tell(*ladder.messages)
+    return ladder
 
 
-def plan_job(options: JobOptions, column: sheets.Column, job: Job) -> Plan:
-    ladder = open_ladder(options)
-    tell(*column.messages, *ladder.messages)
-    plan = make_plan(job, ladder, options.settings)
-    tell(*plan.assessment.warnings(), style="yellow")
-    return plan
+def plan_targets(
+    options: JobOptions, targets: Sequence[Target], ladder: Ladder, consent: Consent | None = None
+) -> list[Plan]:
+    """Only with `consent` may anything be downloaded."""
+    assessor, settings = load_assessor(), options.settings
+    rungs = ladder.rungs(assessor)
+    for target in targets:
+        target.job.require_teaching()
+
+    def make() -> list[Plan]:
+        return [flow.plan_job(target.job, rungs, assessor, settings) for target in targets]
+
+    plans = flow.equipped(make, consent, tell) if consent else make()
+    tell(*(words.say(reason) for plan in plans for reason in flow.warnings_of(plan)), style="yellow")
+    return plans
+
+
+def _quoted(names: Sequence[str]) -> str:
+    return ", ".join(f'"{name}"' for name in names)

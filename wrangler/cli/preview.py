@@ -22,5 +22,5 @@ def preview(
     from wrangler.cli import opening
     from wrangler.cli.reports import forecast
 
-    column, job = opening.open_job(options, opening.open_table(options))
-    forecast.show(job, opening.plan_job(options, column, job), rows, json)
+    targets = opening.open_targets(options, opening.open_table(options))
+    forecast.show(opening.plan_targets(options, targets, opening.open_ladder(options)), rows, json)

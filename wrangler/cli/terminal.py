@@ -60,9 +60,13 @@ def table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) 
     return grid
 
 
+def can_ask() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
 def ask(question: str, remedy: str) -> bool:
     """Silence is never consent: with no terminal, stop."""
-    if not (sys.stdin and sys.stdin.isatty()):
+    if not can_ask():
         raise WranglerError(f"There is no terminal on which to ask: {question}", remedy)
     try:
         return messages.input(Text(f"{printable(question)} [y/N] ", "bold")).strip().lower() in ("y", "yes")

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from wrangler.cli.collect import Tasks
+
 Records = Annotated[
     list[Path] | None, typer.Argument(metavar="[RECORDS]...", help="Files of evaluation records.")
 ]
@@ -15,33 +17,36 @@ def train(
     forget: Annotated[bool, typer.Option("--forget", help="Drop the records that you added before.")] = False,
     export: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Build an assessor from these records alone, as for models/."),
+        typer.Option(
+            metavar="DIR", help="Build an assessor from these records and tasks alone, as for models/."
+        ),
     ] = None,
+    tasks: Tasks = None,
 ) -> None:
     """Refit the assessor, adding your records to the shipped ones.
 
     Example: wrangle train records.jsonl.gz
     """
     from wrangler import display
-    from wrangler.assessor import store, training
-    from wrangler.assessor.batches import batches
-    from wrangler.assessor.records import read_records
+    from wrangler.assessor import store
     from wrangler.cli.terminal import messages, results, table, tell
     from wrangler.errors import UsageError
+    from wrangler.training import own, rebuild
+    from wrangler.training.records import current, read_records
 
-    records = training.current([record for path in files or [] for record in read_records(path)])
+    records = current([record for path in files or [] for record in read_records(path)])
     if (files or export) and not records:
         raise UsageError("There are no records to learn from.", "Make some with `wrangle collect`.")
+    if tasks and not export:
+        raise UsageError("--tasks is for rebuilding a whole assessor.", "Add --export DIR.")
     with messages.status("Fitting"):
         if export:
-            built = training.build(batches(records))
-            store.export(built, export)
-            systems = built.systems
+            systems = rebuild.export(rebuild.observe(records, tasks or [], rebuild.ANSWERS), export).systems
         else:
             if forget:
-                tell(f"Dropped {display.plural(store.forget_records(), 'file')} of your records.")
+                tell(f"Dropped {display.plural(own.forget_records(), 'file')} of your records.")
             if records:
-                store.keep_records(records)
+                own.keep_records(records)
             systems = store.load_assessor().systems
     tell(
         f"Wrote the features and the assessor to {export}."

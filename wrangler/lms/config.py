@@ -15,10 +15,9 @@ from wrangler.errors import WranglerError
 from wrangler.lms.hosted.dialects import Dialect
 from wrangler.lms.hosted.endpoint import Endpoint, Price, checked_url, shorthand
 from wrangler.storage.paths import config_folder, data_folder
-from wrangler.task import RULES
+from wrangler.task import FREE, RULES
 
 FILE_NAME = "wrangler.toml"
-_FREE = "free"
 
 
 @dataclass
@@ -126,9 +125,9 @@ def _parse(path: Path, content: bytes, *, is_users: bool) -> Config:
         settings = checked(ModelSection, section, place).model_dump(exclude_unset=True)
         config.endpoints[name] = _endpoint(name, settings, place, is_users)
     # Version 1 lets a model have this name, so it cannot be refused as `rules` is.
-    if _FREE in config.endpoints:
+    if FREE in config.endpoints:
         config.messages.append(
-            f"{_FREE} names the model in {path}. Rename it, and {_FREE} means every route without a model."
+            f"{FREE} names the model in {path}. Rename it, and {FREE} means every route without a model."
         )
     return config
 

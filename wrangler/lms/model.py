@@ -107,6 +107,9 @@ class LanguageModel(Protocol):
     def download_bytes(self) -> int | None:
         """What the first call must download; None where it must and the size is unknown."""
 
+    def size_on_hub(self) -> int:
+        """The same, but it may use the network to find out."""
+
     def check(self) -> None:
         """Raise WranglerError unless the model is within reach. May use the network, but sends no cell."""
 

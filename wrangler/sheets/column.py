@@ -9,7 +9,7 @@ from wrangler.sheets.cells import MAX_CELL_LENGTH, composed, letter_of, typed_an
 from wrangler.sheets.earlier import Earlier, LastRun
 from wrangler.sheets.grid import Cells, Entry, Grid, Layout, Speller
 from wrangler.sheets.headers import find_column, nearest
-from wrangler.sheets.layout import column_name, find_source, lay_out
+from wrangler.sheets.layout import FlagChoice, column_name, find_source, lay_out
 from wrangler.task import Input
 
 if TYPE_CHECKING:
@@ -25,6 +25,8 @@ class Column:
     source_names: list[str]
     target_name: str
     inputs: list[Input]
+    exact: dict[int, Input]
+    """Where a number's format hides digits, the input with all of them."""
     row_numbers: Sequence[int]
     grid: Grid
     layout: Layout
@@ -37,8 +39,6 @@ class Column:
     """Target cells that stay as they are, whatever the outcome."""
     remarks: dict[int, str]
     """What the user wrote among the flags."""
-    terms: str
-    """What answers depend on besides the input and the examples, such as the instruction."""
     earlier: dict[int, Earlier]
     """The cells that still hold Wrangler's answer, apart from the vetoed ones."""
     vetoed: set[int]
@@ -53,18 +53,55 @@ class Column:
     """Earlier rows that a spreadsheet respelled, as they were written."""
     messages: list[str] = field(default_factory=list)
 
+    def drop_down(self) -> list[str] | None:
+        """The entries of the list that the workbook offers in the target's cells."""
+        return (
+            None
+            if self.layout.target in self.layout.new
+            else self.grid.choices(self.layout.target, self.row_numbers)
+        )
 
-def read_column(table: "Table", source: Sequence[str], target: str, terms: str = "") -> Column:
+
+def read_columns(
+    table: "Table", source: Sequence[str], targets: Sequence[str], flags: FlagChoice
+) -> list[Column]:
+    """The sources are read once for all the targets."""
     if not source:
         raise UsageError("No column was named to read.", "Give --from a header or a column letter.")
-    grid, sources = table.grid, [find_source(table, name) for name in source]
-    layout, target_name = lay_out(table, sources, target)
-    source_names = [column_name(table, column) for column in sources]
-    messages = table.messages + _doubts(table, layout, source[0], target)
+    sources = [find_source(table, name) for name in source]
+    layouts = lay_out(table, sources, targets, flags)
+    wanted = [*sources, *(column for layout, _ in layouts for column in (layout.target, *layout.flags))]
+    cells: dict[int | None, Cells] = dict(zip(wanted, table.grid.read(wanted, table.rows), strict=True))
+    cells[None] = Cells([""] * len(table.rows))
+    read = [cells[column] for column in sources]
+    inputs = list(zip(*(map(composed, each.texts) for each in read), strict=True))
+    exact = {
+        at: tuple(composed(each.stored.get(at, each.texts[at])) for each in read)
+        for at in {at for each in read for at in each.stored}
+    }
+    names = [column_name(table, column) for column in sources]
+    columns = []
+    for (layout, name), target in zip(layouts, targets, strict=True):
+        own = [cells[at] for at in (layout.target, layout.status, layout.confidence, layout.note)]
+        columns.append(_column(table, layout, names, name, inputs, exact, read, own))
+        columns[-1].messages[:0] = _doubts(table, layout, source[0], target) + _flags_left(
+            layout, name, flags
+        )
+    return columns
 
-    wanted = [*sources, layout.target, *layout.flags]
-    *read, answers, statuses, confidences, notes = grid.read(wanted, table.rows)
-    inputs = list(zip(*(map(composed, cells.texts) for cells in read), strict=True))
+
+def _column(
+    table: "Table",
+    layout: Layout,
+    source_names: list[str],
+    target_name: str,
+    inputs: list[Input],
+    exact: dict[int, Input],
+    read: Sequence[Cells],
+    own_cells: Sequence[Cells],
+) -> Column:
+    grid, messages = table.grid, list(table.messages)
+    answers, statuses, confidences, notes = own_cells
     is_text = table.origin.workbook_suffix is None
     last = LastRun(inputs, answers, statuses, confidences, notes, grid.unescape, is_text)
     if moved := last.moved():
@@ -74,7 +111,7 @@ def read_column(table: "Table", source: Sequence[str], target: str, terms: str =
             "Undo that and sort whole rows, or clear the answers that are not yours and delete the flag"
             " columns. If you typed these answers, set their status to example.",
         )
-    own, earlier = last.own, last.earlier(terms)
+    own, earlier = last.own, last.earlier()
 
     problems = {at: f"the {target_name} cell {why}" for at, why in answers.locked.items() if at not in own}
     faults = _faults(answers, target_name)
@@ -104,8 +141,8 @@ def read_column(table: "Table", source: Sequence[str], target: str, terms: str =
         if rows:
             messages.append(f"Answers {what} ({list_rows(table.rows, rows)}).")
     return Column(
-        source_names, target_name, inputs, table.rows, grid, layout, spell, typed, problems, fixed,
-        last.remarks(), terms, earlier, last.vetoed, set(filter(last.is_fresh, typed)),
+        source_names, target_name, inputs, exact, table.rows, grid, layout, spell, typed, problems, fixed,
+        last.remarks(), earlier, last.vetoed, set(filter(last.is_fresh, typed)),
         last.overruled(typed, earlier), unproven, restored, messages,
     )  # fmt: skip
 
@@ -124,6 +161,15 @@ def _faults(cells: Cells, name: str) -> dict[int, str]:
     return faults
 
 
+def _flags_left(layout: Layout, name: str, flags: FlagChoice) -> list[str]:
+    if len(layout.flags) <= {"all": 3, "status": 1, "none": 0}[flags]:
+        return []
+    return [
+        f'"{name}" already has flag columns, so they are kept up to date. For a file without them, run on '
+        "the original and give this file to --examples."
+    ]
+
+
 def _doubts(table: "Table", layout: Layout, source: str, target: str) -> list[str]:
     """Say how a name was understood, where it could have been meant otherwise."""
     doubts = []
@@ -132,7 +178,9 @@ def _doubts(table: "Table", layout: Layout, source: str, target: str) -> list[st
         doubts.append(f"Row {table.header_row} is read as the header. If it is data, use --header-row 0.")
     if layout.new and not table.header_row:
         answers, flags = letter_of(layout.target), ", ".join(map(letter_of, layout.flags))
-        doubts.append(f"Answers go in column {answers} and flags in {flags}. Next time use --to {answers}.")
+        doubts.append(
+            f"Answers go in column {answers}{flags and ' and flags in '}{flags}. Next time use --to {answers}."
+        )
     elif layout.target in layout.new:
         others = [header for at, header in enumerate(table.headers) if at != layout.source]
         if near := nearest(target, others, cutoff=0.75):

@@ -23,10 +23,14 @@ class Earlier(NamedTuple):
     confidence: float | None
     note: str
     """Wrangler's words, without the mark and the user's remark."""
-    current: bool
-    """True only if the mark shows that the input and the job's terms are what they were."""
+    terms: str
+    """The mark's check of the job's terms; empty in a mark of version 1."""
     same_input: bool = True
     """False if the mark shows that the answer was for another input."""
+
+    def is_current(self, terms: str) -> bool:
+        """True only if the mark shows that the input and the job's terms are what they were."""
+        return self.same_input and self.terms == check_terms(terms)
 
 
 class LastRun:
@@ -69,7 +73,7 @@ class LastRun:
         status: Status = "rejected" if at in self.vetoed else "ok" if self.status(at) == "ok" else "unsure"
         return status, _number(self._confidences[at])
 
-    def earlier(self, terms: str) -> dict[int, Earlier]:
+    def earlier(self) -> dict[int, Earlier]:
         found = {}
         for at in sorted(self.filled - self.vetoed):
             note, same_input = self._notes[at], at not in self._other_input
@@ -77,7 +81,7 @@ class LastRun:
                 composed(self.respelled.get(at, self._texts.get(at, ""))),
                 *self.flags(at),
                 note.words,
-                same_input and note.terms == check_terms(terms),
+                note.terms,
                 same_input,
             )
         return found

@@ -20,7 +20,7 @@ from wrangler.task import BLANK, Example
 
 _HEADER_WORDS = re.compile(
     r"(in|out)put:.*|((in|out)put|source|target|from|to|before|after|raw|clean|answer|result|original"
-    r"|full|first|last|name|date|text|value|code|[ _\d])*"
+    r"|full|first|last|name|date|text|value|code|choices?|list|[ _\d])*"
 )
 
 
@@ -31,24 +31,26 @@ class Known(NamedTuple):
     """Wrangler's own ok answers to other inputs. A few are wrong."""
 
 
-def read_examples(
-    path: Path, width: int, encoding: str | None = None, *, names: Sequence[str] = ()
-) -> list[Example]:
-    """Only the user's part of `read_known`."""
-    return read_known(path, width, encoding, names=names).examples
+def read_known(
+    path: Path, width: int, encoding: str | None = None, *, names: Sequence[str] = (), by_name: bool = False
+) -> Known:
+    """`width` is the number of input columns. `names` are the job's headers: sources, then the target.
 
-
-def read_known(path: Path, width: int, encoding: str | None = None, *, names: Sequence[str] = ()) -> Known:
-    """`width` is the number of input columns. `names` are the job's headers: sources, then the target."""
+    With several targets, a table's last column may be any of them, so only `by_name` will do.
+    """
     table = open_table(path, header_row=0, encoding=encoding, wanted=names)
     columns = table.grid.read(range(len(table.headers)), table.rows)
     used = [cells.texts for cells in columns if any(map(str.strip, cells.texts))]
-    if len(used) > width + 1 and names:
+    if (len(used) > width + 1 or by_name) and names:
         header_row = find_header(table.grid.top, names, {})
         headers = [text.strip() for text in table.grid.top.get(header_row, [])]
         if all(find_column(headers, name) is not None for name in names):
             rows = table.grid.rows_below(header_row)
             return _by_header(replace(table, header_row=header_row, headers=headers, rows=rows), names)
+    if by_name:
+        raise UsageError(
+            f"{label(path)} lacks one of the headers {', '.join(names)}.", "Give it those of the job."
+        )
     if len(used) != width + 1:
         quoted = ", ".join(f'"{name}"' for name in names)
         raise UsageError(
@@ -68,7 +70,7 @@ def read_known(path: Path, width: int, encoding: str | None = None, *, names: Se
 
 
 def _by_header(table: Table, names: Sequence[str]) -> Known:
-    column = table.column(names[:-1], names[-1])
+    (column,) = table.columns(names[:-1], names[-1:])
     inputs = column.inputs
     examples = [Example(inputs[at], text) for at, text in column.typed.items() if at not in column.unproven]
     ours = {at: column.typed[at] for at, status in column.unproven.items() if status == "ok"}
@@ -82,12 +84,16 @@ def _by_header(table: Table, names: Sequence[str]) -> Known:
     return Known(examples, [Example(*each) for each in taught.items()])
 
 
+def is_header_word(text: str, *names: str) -> bool:
+    """Whether a cell is one of these names, or made of the words that headers are."""
+    key = name_key(text)
+    return key in map(name_key, names) or bool(key[:1].isalpha() and _HEADER_WORDS.fullmatch(key))
+
+
 def _is_header(first: list[str], rest: list[list[str]], names: Sequence[str]) -> bool:
     """The first row is a header unless it is plainly an example: a header among them would mislead."""
     keys = list(map(name_key, first))
-    is_named = [
-        key in map(name_key, names) or (key[:1].isalpha() and _HEADER_WORDS.fullmatch(key)) for key in keys
-    ]
+    is_named = [is_header_word(text, *names) for text in first]
     if all(is_named):
         return True
     if not rest or keys[-1] == BLANK or looks_like_data(first, rest):

@@ -20,7 +20,7 @@ _MOST_COMBINED = 20
 
 
 class Guess(NamedTuple):
-    """Each name is one that `Table.column` takes."""
+    """Each name is one that `Table.columns` takes."""
 
     source: list[str]
     target: str

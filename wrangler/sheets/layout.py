@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import count
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from wrangler.errors import UsageError
 from wrangler.sheets.cells import column_of, letter_of
@@ -12,6 +12,8 @@ from wrangler.sheets.notes import FLAGS, STATUSES, has_mark, read_note
 
 if TYPE_CHECKING:
     from wrangler.sheets.table import Table
+
+FlagChoice = Literal["all", "status", "none"]
 
 
 def find_source(table: "Table", name: str) -> int:
@@ -25,30 +27,51 @@ def column_name(table: "Table", column: int) -> str:
     return (table.headers[column] if column < len(table.headers) else "") or letter_of(column)
 
 
-def lay_out(table: "Table", sources: Sequence[int], target_name: str) -> tuple[Layout, str]:
-    """Reuse the columns that exist and place the rest after the data. Also returns the target's name."""
+def lay_out(
+    table: "Table", sources: Sequence[int], targets: Sequence[str], flags: FlagChoice = "all"
+) -> list[tuple[Layout, str]]:
+    """Reuse the columns that exist and place the rest after the data. Each comes with its target's name.
+
+    Flag columns that exist are kept up to date whatever `flags` says, since stale ones would mislead.
+    """
+    width = len(table.headers)
+    found = [_places(table, sources, name) for name in targets]
+    taken = [place for _, _, places in found for place in places if place is not None]
+    if len(set(taken)) < len(taken) or len({name_key(name) for name, _, _ in found}) < len(found):
+        raise UsageError(
+            "Two --to columns are the same, or one is a flag of another.", "Name each column once."
+        )
+    wanted = {"all": 4, "status": 2, "none": 1}[flags]
+    start = max([*(at for at, header in enumerate(table.headers) if header), *sources, *taken]) + 1
+    missing = sum(places[:wanted].count(None) for _, _, places in found)
+    free = count(table.grid.room(table.header_row, start, missing))
+    # New targets stand together, before all the flags.
+    new: list[dict[int, str]] = [{width: name} if places[0] == width else {} for name, _, places in found]
+    for parts in (range(1), range(1, wanted)):
+        for (name, flag_names, places), added in zip(found, new, strict=True):
+            for part in [part for part in parts if places[part] is None]:
+                place = places[part] = next(free)
+                added[place] = [name, *flag_names][part]
+    return [
+        (Layout(table.header_row, sources[0], target or 0, status, confidence, note, added), name)
+        for (name, _, (target, status, confidence, note)), added in zip(found, new, strict=True)
+    ]
+
+
+def _places(
+    table: "Table", sources: Sequence[int], target_name: str
+) -> tuple[str, list[str], list[int | None]]:
+    """A target's name, its flags' names, and where it and they are."""
     if not target_name.strip():
         raise UsageError("The column to fill has no name.", "Give --to a header or a column letter.")
-    width = len(table.headers)
-    target = _find(table, target_name, width + 1)
+    target = _find(table, target_name, len(table.headers) + 1)
     name = target_name.strip() if target is None else column_name(table, target)
     if target in sources:
         raise UsageError(f'"{name}" is both read and filled.', "Give --to another column, or a new name.")
-
     flag_names, flags = _find_flags(table, name, target)
     if any(flag in sources for flag in flags):
         raise UsageError(f'A --from column is one of the flags of "{name}".', "Give --to a new name.")
-    new = {width: name} if target == width else {}
-    places = [target, *flags]
-    start = max([*(at for at, header in enumerate(table.headers) if header), *sources, target or 0]) + 1
-    free = count(table.grid.room(table.header_row, start, places.count(None)))
-    columns = []
-    for place, header in zip(places, [name, *flag_names], strict=True):
-        if place is None:
-            new[place := next(free)] = header
-        columns.append(place)
-    target, status, confidence, note = columns
-    return Layout(table.header_row, sources[0], target, status, confidence, note, new), name
+    return name, flag_names, [target, *flags]
 
 
 def find_flags(table: "Table", target: int) -> Sequence[int | None]:
@@ -88,7 +111,9 @@ def _are_flags(table: "Table", places: Sequence[int | None]) -> bool:
         return True
     if not statuses:
         return not confidences and not notes
-    return places.count(None) < 2 and sum(text in STATUSES for text in statuses) > len(statuses) / 2
+    # A user's own column may say ok and rejected, but hardly example.
+    is_ours = places.count(None) < 2 or "example" in statuses
+    return is_ours and sum(text in STATUSES for text in statuses) > len(statuses) / 2
 
 
 def _unnamed_flags(table: "Table", target: int | None) -> list[int] | None:

@@ -3,7 +3,7 @@
 import shutil
 import sys
 import tempfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from wrangler.errors import UsageError, WranglerError
 from wrangler.sheets import replacing
 from wrangler.sheets.cells import MAX_CELL_LENGTH, composed
 from wrangler.sheets.column import Column, list_rows
-from wrangler.sheets.grid import Entry, Value
+from wrangler.sheets.grid import Entry, Filling, Grid, Value
 from wrangler.sheets.notes import answer_checks, example_checks, write_note
 from wrangler.sheets.origin import STREAM, Origin
 from wrangler.sheets.table import Table
@@ -29,10 +29,23 @@ class Destination:
     """The digest of the file that may be replaced, if there is one."""
 
 
+class Filled(NamedTuple):
+    """What to write in one target."""
+
+    column: Column
+    outcomes: Sequence[Outcome]
+    """One for each row."""
+    note: Callable[[Outcome], str]
+    terms: str = ""
+    """What answers depend on besides the input and the examples, such as the instruction."""
+    kept: Collection[int] = ()
+    """Rows that keep their answer and flags, as the vetoed ones do."""
+
+
 class Written(NamedTuple):
     messages: list[str]
-    refused: dict[int, str]
-    """By position, why an answer could not be put in its cell."""
+    refused: list[dict[int, str]]
+    """For each target, by position, why an answer could not be put in its cell."""
 
 
 class Losses(NamedTuple):
@@ -50,7 +63,7 @@ def destination(table: Table, output: Path | None, *, in_place: bool, force: boo
         replacing.check_writable(origin.path)
         replacing.check_stays_itself(origin.path)
         return Destination(origin.path, origin, in_place=True, expected=origin.digest)
-    path = output or _beside(origin)
+    path = output or beside(origin)
     if path == STREAM:
         if origin.workbook_suffix and sys.stdout.isatty():
             raise UsageError("A workbook cannot be shown in a terminal.", "Give -o a file name.")
@@ -62,9 +75,10 @@ def destination(table: Table, output: Path | None, *, in_place: bool, force: boo
     return Destination(path, origin, expected=replacing.check_replaceable(path, force))
 
 
-def losses(column: Column, outcomes: Sequence[Outcome], kept: Collection[int] = ()) -> Losses:
+def losses(filled: Filled) -> Losses:
     """What `write` would do to the ok answers of an earlier run. The user's own new answers do not count."""
-    staying = {*kept, *column.fixed}
+    column, outcomes = filled.column, filled.outcomes
+    staying = {*filled.kept, *column.fixed}
     pairs = [
         (earlier.value, _answer(outcomes[at]))
         for at, earlier in column.earlier.items()
@@ -74,24 +88,19 @@ def losses(column: Column, outcomes: Sequence[Outcome], kept: Collection[int] = 
     return Losses(differing.count(""), len(differing) - differing.count(""))
 
 
-def write(
-    column: Column, outcomes: Sequence[Outcome], destination: Destination, kept: Collection[int] = ()
-) -> Written:
-    """Write the input as it was read, plus one outcome for each row.
-
-    The rows at the positions `kept`, and the vetoed ones, keep their answer and flags.
-    """
-    refused: dict[int, str] = {}
-    entries = _entries(column, outcomes, {*kept, *column.vetoed}, refused)
+def write(targets: Sequence[Filled], destination: Destination) -> Written:
+    """Write the input as it was read, plus each target's outcomes."""
+    grid, refused = targets[0].column.grid, [dict[int, str]() for _ in targets]
+    fillings = [(each.column.layout, _entries(each, own)) for each, own in zip(targets, refused, strict=True)]
     path, origin = destination.path, destination.origin
     if path == STREAM:
-        messages = _write_stream(column, entries)
+        messages = _write_stream(grid, fillings)
     else:
         with replacing.replace(path, destination.expected, like=origin.path) as file:
-            messages = column.grid.save(column.layout, entries, file)
+            messages = grid.save_all(fillings, file)
         destination.expected = replacing.digest_of(path)
         # A file that holds the only copy of the user's work is not Wrangler's to replace later.
-        if destination.in_place or _has_new_examples(column, outcomes):
+        if destination.in_place or any(_has_new_examples(each.column, each.outcomes) for each in targets):
             replacing.forget(path)
         else:
             replacing.remember(path, destination.expected)
@@ -99,10 +108,10 @@ def write(
             messages.append(f"{path.name} seems to be open in a spreadsheet. Reopen it without saving.")
     if not destination.in_place and replacing.digest_of(origin.path) not in (None, origin.digest):
         messages.append(f"{origin.path.name} was saved during the run. Run again to take in its changes.")
-    if refused:
-        rows = list_rows(column.row_numbers, refused)
+    if unwritten := {at for own in refused for at in own}:
+        rows = list_rows(targets[0].column.row_numbers, unwritten)
         messages.append(
-            f"{len(refused):,} of the answers cannot be written and are marked in the notes ({rows})."
+            f"{sum(map(len, refused)):,} of the answers cannot be written and are marked in the notes ({rows})."
         )
     return Written(messages, refused)
 
@@ -119,7 +128,7 @@ def _check_in_place(origin: Origin, output: Path | None) -> None:
         )
 
 
-def _beside(origin: Origin) -> Path:
+def beside(origin: Origin) -> Path:
     """NAME.wrangled.EXT, and for later rounds NAME.wrangled-2.EXT and so on."""
     path = origin.path
     if path == STREAM:
@@ -142,11 +151,11 @@ def _check_suffix(path: Path, origin: Origin) -> None:
         )
 
 
-def _write_stream(column: Column, entries: Iterator[Entry]) -> list[str]:
+def _write_stream(grid: Grid, fillings: Sequence[Filling]) -> list[str]:
     """A reader of the pipe gets the whole checked file or nothing."""
     try:
         with tempfile.TemporaryFile() as file:
-            messages = column.grid.save(column.layout, entries, file)
+            messages = grid.save_all(fillings, file)
             file.seek(0)
             shutil.copyfileobj(file, sys.stdout.buffer)
             sys.stdout.buffer.flush()
@@ -170,12 +179,12 @@ def _answer(outcome: Outcome) -> str:
     return (outcome.value or "") if outcome.status in ("ok", "unsure") else ""
 
 
-def _entries(
-    column: Column, outcomes: Sequence[Outcome], kept: set[int], refused: dict[int, str]
-) -> Iterator[Entry]:
+def _entries(filled: Filled, refused: dict[int, str]) -> Iterator[Entry]:
     """Adds to `refused` the rows whose answer the file cannot take."""
+    column, outcomes, note, terms = filled[:4]
+    kept = {*filled.kept, *column.vetoed}
     for at, (row, outcome) in enumerate(zip(column.row_numbers, outcomes, strict=True)):
-        status, reason = outcome.status, outcome.note
+        status, reason = outcome.status, note(outcome)
         is_new_example = status == "example" and _is_new_example(column, at, outcome)
         if at in kept and not is_new_example:
             if at in column.restored:
@@ -196,9 +205,9 @@ def _entries(
             elif is_new_example:
                 stored, example = spelled, outcome.value
             else:
-                stored, checks = spelled, answer_checks(text, spelled, column.inputs[at], column.terms)
+                stored, checks = spelled, answer_checks(text, spelled, column.inputs[at], terms)
         elif example is None and outcome.value == "" and status in ("ok", "unsure"):
-            checks = answer_checks("", "", column.inputs[at], column.terms)
+            checks = answer_checks("", "", column.inputs[at], terms)
         if example is not None and status == "example":
             checks = example_checks(example, column.inputs[at])
         yield Entry(row, stored, status, confidence, write_note(reason, checks, column.remarks.get(at, "")))

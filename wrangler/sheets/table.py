@@ -7,9 +7,10 @@ from pathlib import Path
 
 from wrangler.errors import UsageError, WranglerError
 from wrangler.sheets.cells import letter_of
-from wrangler.sheets.column import Column, read_column
+from wrangler.sheets.column import Column, read_columns
 from wrangler.sheets.grid import Grid
 from wrangler.sheets.headers import choices, find_header, names_found, nearest
+from wrangler.sheets.layout import FlagChoice
 from wrangler.sheets.origin import MAX_BYTES, STREAM, Origin, digest, label, too_large
 from wrangler.sheets.text.table import TextTable
 from wrangler.sheets.workbook.book import Book, open_book
@@ -38,9 +39,11 @@ class Table:
         [cells] = self.grid.read([position], self.rows[:_SAMPLED_ROWS])
         return list(dict.fromkeys(filter(str.strip, cells.texts)))[:limit]
 
-    def column(self, source: Sequence[str], target: str, terms: str = "") -> Column:
-        """Read a job's inputs and examples. A name is a header, or else a column letter."""
-        return read_column(self, source, target, terms)
+    def columns(
+        self, source: Sequence[str], targets: Sequence[str], flags: FlagChoice = "all"
+    ) -> list[Column]:
+        """Read each target's inputs and examples. A name is a header, or else a column letter."""
+        return read_columns(self, source, targets, flags)
 
 
 def sheet_names(path: Path) -> list[str]:

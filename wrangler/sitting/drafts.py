@@ -5,7 +5,8 @@ import json
 from collections.abc import Mapping
 
 from wrangler.errors import WranglerError
-from wrangler.storage.paths import data_folder, replace_file
+from wrangler.storage.atomic import replace_file
+from wrangler.storage.paths import data_folder
 from wrangler.task import Input
 
 VERSION = 1

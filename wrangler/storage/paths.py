@@ -6,7 +6,6 @@ from pathlib import Path
 import platformdirs
 
 from wrangler.errors import WranglerError
-from wrangler.storage.atomic import replace_file as replace_file
 
 
 def config_folder() -> Path:

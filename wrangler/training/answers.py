@@ -42,6 +42,11 @@ def read(path: Path) -> dict[str, Answer]:
         ) from error
 
 
+def models(path: Path) -> list[str]:
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
+        return sorted({json.loads(line)["model"] for line in lines})
+
+
 def append(
     path: Path, model: str, answered: Iterable[tuple[Question, Answer]], wording: str = template.VERSION
 ) -> None:

@@ -1,14 +1,15 @@
-"""What every report says: the rule in words, and which rows to type next."""
+"""What every report says: how the column is being done, on what evidence, and which rows to type next."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from rich.console import Console
 
-from wrangler import display
+from wrangler import display, words
 from wrangler.cli.terminal import tell
-from wrangler.job import Job
-from wrangler.plan import Plan
+from wrangler.engine import ask
+from wrangler.engine.plan import Plan
+from wrangler.task import BLANK, RULES, Outcome
 
 _SUGGESTIONS = 3
 
@@ -17,47 +18,89 @@ class Suggestion(NamedTuple):
     row: object
     input: str
     settles: int
+    guess: str | None
+
+
+class Way(NamedTuple):
+    """A free route that fills some row, with one such row."""
+
+    route: str
+    words: str
+    input: str
+    answer: str
+    hits: int
+    tests: int
 
 
 class Advice(NamedTuple):
-    rule: str | None
+    ways: list[Way]
     type_next: list[Suggestion]
     not_calibrated: list[str]
-    rule_is_credible: bool
+    rule: str | None
+    """The rule in words, even if it fills no row."""
 
     def as_dict(self) -> dict[str, object]:
-        return self._asdict() | {"type_next": [suggestion._asdict() for suggestion in self.type_next]}
+        return self._asdict() | {
+            "ways": [way._asdict() for way in self.ways],
+            "type_next": [suggestion._asdict() for suggestion in self.type_next],
+            "rule_is_credible": any(way.route == RULES for way in self.ways),
+        }
 
     def show(self, console: Console) -> None:
-        if self.rule:
-            label = "Rule" if self.rule_is_credible else "Doubtful rule"
-            tell(f"{label}: {display.printable(self.rule, 400)}", to=console)
-        for name in self.not_calibrated:
-            tell(
-                f"{name} is not calibrated, so its predictions are cautious. Run: wrangle calibrate {name}",
-                to=console,
+        for way in self.ways:
+            tried = f" It got {way.hits} of {way.tests} typed rows right without seeing them." * (
+                way.tests > 0
             )
+            example = f"{display.printable(way.input, 60)} → {display.printable(way.answer or BLANK, 60)}"
+            tell(f"{words.title(way.route)}: {way.words}.", f"  For example, {example}.{tried}", to=console)
+        if self.rule and not self.ways:
+            tell("No rule is sure of any row.", to=console)
         if self.type_next:
             tell("Most worth typing next:", to=console)
-        for row, text, settles in self.type_next:
+        for row, text, settles, guess in self.type_next:
+            hint = "" if guess is None else f" → {display.printable(guess or BLANK, 40)}?"
             tell(
-                f"  row {row}: {display.printable(text, 50)} (may settle {display.plural(settles, 'row')})",
+                f"  row {row}: {display.printable(text, 50)}{hint} (bears on {display.plural(settles, 'row')})",
                 to=console,
             )
 
 
-def advise(job: Job, plan: Plan, doubtful: Sequence[bool]) -> Advice:
-    """`doubtful` has an item for each of the task's inputs."""
-    assessment, task = plan.assessment, job.task
+def advise(plan: Plan, outcomes: Sequence[Outcome]) -> Advice:
+    """`outcomes` has one for each of the plan's distinct inputs."""
+    assessment, job = plan.assessment, plan.assessment.job
+    inputs = assessment.inputs
     suggestions = [
-        Suggestion(job.labels[job.inputs.index(task.inputs[row])], " | ".join(task.inputs[row]), settles)
-        for row, settles in assessment.worth_typing(doubtful, _SUGGESTIONS)
+        Suggestion(
+            job.row_names[job.inputs.index(inputs[row])],
+            " | ".join(inputs[row]),
+            settles,
+            outcomes[row].answer,
+        )
+        for row, settles in ask.questions(assessment, outcomes, _SUGGESTIONS)
     ]
+    heard = [reply for reply in assessment.replies if not reply.advises]
+    ways = []
+    for route, track, *_ in heard:
+        filled = (
+            row for row, each in enumerate(outcomes) if each.status == "ok" and each.route == route.name
+        )
+        if (row := next(filled, None)) is not None:
+            example = " | ".join(inputs[row]), outcomes[row].value or ""
+            ways.append(Way(route.name, route.words, *example, round(track.hits), round(track.tests)))
     routes = assessment.routes if plan.open_rows else []
-    unmeasured = dict.fromkeys(route.model.name for route in routes if route.rung.basis == "not calibrated")
-    return Advice(
-        assessment.rule.words if assessment.rule and assessment.ladder.rules else None,
-        suggestions,
-        list(unmeasured),
-        assessment.rule_is_credible,
-    )
+    unmeasured = dict.fromkeys(route.name for route in routes if route.skill.basis == "not calibrated")
+    rule = next((reply.route.words for reply in heard if reply.route.name == RULES), None)
+    return Advice(ways, suggestions, list(unmeasured), rule)
+
+
+def by_target(plans: Sequence[Plan], documents: Sequence[dict[str, object]]) -> dict[str, object]:
+    """The JSON of one target as it is, or of several under `targets`."""
+    if len(documents) == 1:
+        return documents[0]
+    pairs = zip(plans, documents, strict=True)
+    return {"targets": [{"target": plan.assessment.job.target, **document} for plan, document in pairs]}
+
+
+def heading(plans: Sequence[Plan], plan: Plan, console: Console) -> None:
+    if len(plans) > 1:
+        tell("", plan.assessment.job.target, to=console, style="bold underline")

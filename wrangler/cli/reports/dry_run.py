@@ -1,24 +1,50 @@
 """What a run would cost, beside the alternatives."""
 
-from wrangler import display, estimates
-from wrangler.cli.reports.advice import advise
+from collections.abc import Sequence
+
+from wrangler import display
+from wrangler.cli.reports.advice import advise, by_target, heading
 from wrangler.cli.terminal import print_json, results, table, tell
-from wrangler.job import Job
-from wrangler.lms.model import Quote
-from wrangler.plan import Plan
+from wrangler.engine import estimates
+from wrangler.engine.estimates import Line, Scenario
+from wrangler.engine.plan import Plan
+from wrangler.lms.model import Quote, total
+
+_PRICE = [">Tokens", ">Dollars", ">Time"]
 
 
-def show(job: Job, plan: Plan, json: bool) -> None:
-    lines = estimates.lines(plan)
-    chosen, others = estimates.outlook(plan, parts=lines), estimates.alternatives(plan)
-    advice = advise(job, plan, (~plan.settled).tolist())
-    if json:
-        routes, alternatives = [line.as_dict() for line in lines], [other.as_dict() for other in others]
-        print_json(
-            {"routes": routes, "total": chosen.as_dict(), "alternatives": alternatives, **advice.as_dict()}
+def show(plans: Sequence[Plan], json: bool) -> None:
+    documents, quotes = [], []
+    for plan in estimates.sharing_budget(plans):
+        lines, advice = estimates.lines(plan), advise(plan, plan.preview())
+        chosen = estimates.outlook(plan, parts=lines)
+        learned, others = estimates.if_learned(plan, chosen), estimates.alternatives(plan)
+        quotes.append(chosen.quote)
+        documents.append(
+            {
+                "routes": [line.as_dict() for line in lines],
+                "total": chosen.as_dict(),
+                "if_learned": learned and learned.as_dict(),
+                "alternatives": [other.as_dict() for other in others],
+                **advice.as_dict(),
+            }
         )
+        if not json:
+            heading(plans, plan, results)
+            _tables(lines, [chosen, *filter(None, [learned]), *others])
+            advice.show(results)
+    if json:
+        print_json(by_target(plans, documents))
         return
+    whole = total(quotes)
+    if len(plans) > 1:
+        tell("", "In all: {} tokens, {} and {}.".format(*_price(whole)), to=results)
+    if whole.most_dollars:
+        tell(f"With every retry and second try: at most {display.dollars(whole.most_dollars)}.", to=results)
+    tell("Nothing was called or written.")
 
+
+def _tables(lines: Sequence[Line], ways: Sequence[Scenario]) -> None:
     by_route = [
         (
             display.short_name(line.route) + (" (second try)" if line.second_try else ""),
@@ -30,9 +56,10 @@ def show(job: Job, plan: Plan, json: bool) -> None:
         )
         for line in lines
     ]
-    price = [">Tokens", ">Dollars", ">Time"]
     results.print(
-        table("Expected by route", ["Route", ">Shots", ">Inputs", *price, ">Download", ">Right"], by_route)
+        table(
+            "Expected by route", ["Route", ">Examples", ">Inputs", *_PRICE, ">Download", ">Right"], by_route
+        )
     )
     compared = [
         (
@@ -40,16 +67,9 @@ def show(job: Job, plan: Plan, json: bool) -> None:
             *_price(each.quote),
             *(f"{cells:,.0f}" for cells in (each.right, each.written - each.right, each.rejected)),
         )
-        for each in [chosen, *others]
+        for each in ways
     ]
-    results.print(table("Expected cells", ["Way", *price, ">Right", ">Wrong", ">Rejected"], compared))
-    if chosen.quote.most_dollars:
-        tell(
-            f"With every retry and second try: at most {display.dollars(chosen.quote.most_dollars)}.",
-            to=results,
-        )
-    advice.show(results)
-    tell("Nothing was called or written.")
+    results.print(table("Expected cells", ["Way", *_PRICE, ">Right", ">Wrong", ">Rejected"], compared))
 
 
 def _price(quote: Quote) -> tuple[str, str, str]:

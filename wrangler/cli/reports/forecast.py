@@ -1,59 +1,85 @@
 """What a run would do, row by row."""
 
 import heapq
+from collections.abc import Sequence
 
 from rich.text import Text
 
-from wrangler import display
-from wrangler.cli.reports.advice import advise
+from wrangler import display, words
+from wrangler.cli.reports.advice import advise, by_target, heading
 from wrangler.cli.terminal import print_json, results, table, tell
-from wrangler.job import Job
-from wrangler.plan import Plan
-from wrangler.router import LIKELY
-from wrangler.task import BLANK, RULES, Outcome
+from wrangler.engine import ask, flow, gate
+from wrangler.engine.plan import Plan
+from wrangler.task import BLANK, Outcome
 
-_FIELDS = ("predicted", "route", "shots", "cost", "status", "note")
+_COLOURS = {"ok": "green", "rejected": "red", "unsure": "yellow", "waiting": "cyan"}
 
 
-def show(job: Job, plan: Plan, limit: int, json: bool) -> None:
-    rows = job.spread(plan.preview())
-    advice = advise(job, plan, (~plan.settled).tolist())
+def show(plans: Sequence[Plan], limit: int, json: bool) -> None:
     if json:
-        listed = [
-            {"row": label, "input": cells, **{name: getattr(row, name) for name in _FIELDS}}
-            for label, cells, row in zip(job.labels, job.inputs, rows, strict=True)
-        ]
-        print_json({"rows": listed, **advice.as_dict()})
+        print_json(by_target(plans, [_document(plan) for plan in plans]))
         return
+    for plan in plans:
+        heading(plans, plan, results)
+        outcomes = plan.preview()
+        _rows(plan, flow.rows_of(plan, outcomes), limit)
+        advise(plan, outcomes).show(results)
 
-    title, shown = "", list(range(len(rows)))
+
+def _document(plan: Plan) -> dict[str, object]:
+    job, outcomes = plan.assessment.job, plan.preview()
+    ranks = ask.ranks(plan.assessment, outcomes)
+    listed = [
+        {
+            "row": job.row_names[n],
+            "input": job.inputs[n],
+            **{name: getattr(row, name) for name in ("predicted", "route", "shots", "cost")},
+            "status": gate.foreseen_status(row, plan.settings),
+            "note": words.note(row),
+            "ask": ranks.get(n),
+        }
+        for n, row in enumerate(flow.rows_of(plan, outcomes))
+    ]
+    return {"rows": listed, **advise(plan, outcomes).as_dict()}
+
+
+def _rows(plan: Plan, rows: Sequence[Outcome], limit: int) -> None:
+    job, title, shown = plan.assessment.job, "", list(range(len(rows)))
     if len(rows) > limit:
         distinct = {job.inputs[n]: n for n in reversed(shown) if rows[n].status not in ("example", "empty")}
         shown = heapq.nsmallest(limit, distinct.values(), key=lambda n: (rows[n].predicted or 0, n))
         title = f"The {len(shown)} least likely inputs of {len(rows):,} rows"
     lines = [
-        (job.labels[n], display.printable(" | ".join(job.inputs[n]), 60), _success(rows[n]), *_route(rows[n]))
+        (
+            job.row_names[n],
+            display.printable(" | ".join(job.inputs[n]), 60),
+            _success(rows[n]),
+            *_fate(rows[n]),
+        )
         for n in shown
     ]
-    results.print(table(title, [">Row", "Input", ">Success", "Route", ">Shots", "Answer or reason"], lines))
+    results.print(table(title, [">Row", "Input", ">Success", "Will be", "Answer or reason"], lines))
+    threshold = plan.settings.min_confidence
     tell("Predicted success, in rows:", to=results, style="bold")
-    tell(
-        *display.histogram((row.predicted for row in rows if row.predicted is not None), 10, 40),
-        "",
-        to=results,
+    bars = display.histogram((row.predicted for row in rows if row.predicted is not None), 10, 40)
+    bars.insert(
+        10 - int(threshold * 10 + 1e-9),
+        f"───── ok needs {display.percent(threshold)}, once any model has answered",
     )
-    advice.show(results)
+    tell(*bars, "", to=results)
 
 
 def _success(row: Outcome) -> Text:
     if row.predicted is None:
         return Text()
-    colour = "red" if row.status == "rejected" else "green" if row.predicted >= LIKELY else "yellow"
-    return Text(f"{display.bar(row.predicted, 6)} {display.percent(row.predicted):>4}", colour)
+    return Text(
+        f"{display.bar(row.predicted, 6)} {display.percent(row.predicted):>4}", _COLOURS.get(row.status, "")
+    )
 
 
-def _route(row: Outcome) -> tuple[str, object, str]:
-    remark = display.printable(row.note if row.value is None else row.value or BLANK, 120)
-    if row.route is None:
-        return row.status, "", remark
-    return display.short_name(row.route), "" if row.route == RULES else row.shots, remark
+def _fate(row: Outcome) -> tuple[str, str]:
+    route = display.short_name(row.route or "")
+    if row.status == "waiting":
+        return f"sent to {route}", words.say(row.reason) if row.reason else ""
+    remark = words.note(row) if row.value is None else row.value or BLANK
+    return f"ok, by {route}" if row.status == "ok" else row.status, display.printable(remark, 160)

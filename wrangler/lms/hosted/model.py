@@ -81,6 +81,9 @@ class HostedModel:
             quirks={**self.endpoint.quirks, "concurrency": max(1, self._dialect.concurrency // workers)},
         )
 
+    def size_on_hub(self) -> int:
+        return 0
+
     def check(self) -> None:
         """Raise WranglerError unless the server answers and takes the key. Sends no cell, and is free."""
         from wrangler.lms.hosted.connection import connect

@@ -1,0 +1,105 @@
+"""The check's evidence: how the answers that a row has bear each other out.
+
+What an agreement is worth is fitted for each pair of kinds of route, so it counts only as far as those two
+fail differently.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wrangler.method import Numbers, logit, numbers
+from wrangler.task import Task
+
+Answers = NDArray[np.object_]
+Flags = NDArray[np.bool_]
+
+# A held answer is no likelier than this on its own route's word.
+_HELD = 0.8
+_MOST_WEIGHT = 3.0
+
+
+class Opinion(NamedTuple):
+    """One route's answers to some rows."""
+
+    kind: str
+    answers: Answers
+    odds: Numbers
+    """By its gate and its track record. NaN where it has no answer."""
+    hidden: Flags
+    """Where it sees a case that no example shows."""
+    held: Flags
+    rate: float
+    """Its track record as a plain share."""
+    bought: bool = False
+
+    def select(self, rows: NDArray[np.int64] | Flags) -> "Opinion":
+        return self._replace(
+            answers=self.answers[rows], odds=self.odds[rows], hidden=self.hidden[rows], held=self.held[rows]
+        )
+
+
+class Backing(NamedTuple):
+    """For one opinion, on each row."""
+
+    leads: Flags
+    """Where no surer opinion gives the same answer."""
+    evidence: dict[str, Numbers]
+    ceiling: Numbers
+
+
+def commonness_of(task: Task) -> dict[str, float]:
+    """How often a blind guess would hit each answer, which makes agreeing on it cheap."""
+    outputs = Counter(pair.output for pair in task.examples + task.taught)
+    found = {choice: 1 / len(task.choices) for choice in task.choices}
+    return found | {
+        text: max(found.get(text, 0), count / (outputs.total() + 1)) for text, count in outputs.items()
+    }
+
+
+def backings(opinions: Sequence[Opinion], commonness: Mapping[str, float]) -> list[Backing]:
+    return [_backing(n, opinions, commonness) for n in range(len(opinions))]
+
+
+def _backing(n: int, opinions: Sequence[Opinion], commonness: Mapping[str, float]) -> Backing:
+    own = opinions[n]
+    leads = ~np.isnan(own.odds)
+    others = [
+        (m, other, ~np.isnan(other.odds) & (other.answers == own.answers))
+        for m, other in enumerate(opinions)
+        if m != n and not np.isnan(other.odds).all()
+    ]
+    behind = [(own, leads.copy()), *((other, agrees) for _, other, agrees in others)]
+    hidden = np.any([each.hidden & agrees for each, agrees in behind], axis=0)
+    evidence: defaultdict[str, Numbers] = defaultdict(lambda: np.zeros(len(leads), np.float32))
+    evidence[own.kind] += 1
+    evidence[f"{own.kind} odds"] += np.nan_to_num(own.odds)
+    evidence[f"{own.kind} on a hidden case"] += hidden
+    rare = 1 - numbers([commonness.get(answer, 0) for answer in own.answers.tolist()] if others else 0)
+    for m, other, agrees in others:
+        leads &= ~(agrees & (other.odds > own.odds if m > n else other.odds >= own.odds))
+        odds = np.nan_to_num(other.odds)
+        weight = np.logaddexp(0, np.where(other.held, np.minimum(odds, 0), odds))
+        pair, differs = " and ".join(sorted([own.kind, other.kind])), ~np.isnan(other.odds) & ~agrees
+        evidence[f"{pair} agree"] += agrees * rare
+        evidence[f"{pair} agree surely"] += agrees * rare * np.minimum(weight, _MOST_WEIGHT)
+        evidence["agree on a hidden case"] += agrees * rare * hidden
+        evidence[f"{other.kind} differs"] += differs
+        evidence[f"{other.kind} differs surely"] += differs * weight
+    return Backing(leads, dict(evidence), _ceiling(behind))
+
+
+def _ceiling(behind: Sequence[tuple[Opinion, Flags]]) -> Numbers:
+    """A held answer is as sure as the best record among its backers of the other sort, free or bought."""
+    ceiling = np.ones(len(behind[0][1]), np.float32)
+    for held, holds in behind:
+        if (holds := holds & held.held).any():
+            vouched = [
+                each.rate * (agrees & ~each.held) for each, agrees in behind if each.bought != held.bought
+            ]
+            best = np.max([np.full(len(holds), _HELD), *vouched], axis=0)
+            ceiling = np.where(holds, np.minimum(ceiling, best), ceiling)
+    return logit(ceiling)

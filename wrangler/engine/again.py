@@ -1,0 +1,69 @@
+"""Going round again: an earlier answer stands unless a new example bears on it."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from rapidfuzz import fuzz, process
+
+from wrangler.assessor.agreement import Flags
+from wrangler.engine.fit import Fit
+from wrangler.engine.sampling import layout
+from wrangler.method import Numbers
+from wrangler.task import Answered, Example, Input
+
+# A row is like a new example if it is this alike, out of 100, and this much more so than like any old one.
+_ALIKE = 70
+_MARGIN = 15
+_COMPARED = 200
+
+
+def standing(
+    fit: Fit, answered: Sequence[Answered], fresh: Collection[Input], overruled: Collection[Input] = ()
+) -> list[Answered]:
+    """`fresh` are the inputs of the new examples, and `overruled` those of answers replaced elsewhere."""
+    task, typed = fit.task, {example.input for example in fit.task.examples}
+    kept = [
+        each
+        for each in answered
+        if each.input not in typed and fit.allowed.spelling(each.value) == each.value
+    ]
+    old = tuple(example for example in task.examples if example.input not in fresh)
+    if not kept or len(old) == len(task.examples):
+        return kept
+    inputs, values = [each.input for each in kept], np.array([each.value for each in kept], object)
+    before, after = (
+        each.verdicts(inputs) for each in (Fit(task._replace(examples=old), fit.rungs, fit.assessor), fit)
+    )
+    backed_before, backed = (np.where(each.answers == values, each.confidence, 0) for each in (before, after))
+    turned = (after.answers != values) & (after.confidence >= 0.5) & (after.answers != before.answers)
+    shaken = (backed_before >= 0.8) & (backed < 0.5)
+
+    earlier = {each.input: each.value for each in answered}
+    news = [pair for pair in task.examples if pair.input in fresh and earlier.get(pair.input) != pair.output]
+    # Replacing an answer by one that no row has is a new spelling, which every row of the old one needs.
+    respelled = not {pair.output for pair in news} <= {*earlier.values(), *(pair.output for pair in old)}
+    struck = np.array([respelled and cells in overruled for cells in inputs])
+    borne = turned | shaken | struck | _like(inputs, values, news, old)
+    return [each for each, is_borne in zip(kept, borne.tolist(), strict=True) if not is_borne]
+
+
+def _like(inputs: Sequence[Input], values: object, news: Sequence[Example], old: Sequence[Example]) -> Flags:
+    """The rows that a new example resembles as no old one does, unless it has their answer."""
+    if not news:
+        return np.zeros(len(inputs), bool)
+    news = news[:_COMPARED]
+    to_new = _likeness(inputs, news)
+    to_old = _likeness(inputs, old[:_COMPARED]).max(axis=1) if old else np.zeros(len(inputs))
+    nearest = np.array([pair.output for pair in news], object)[to_new.argmax(axis=1)]
+    by_text = (to_new.max(axis=1) >= np.maximum(_ALIKE, to_old + _MARGIN)) & (nearest != values)
+    shown = [layout(pair.input) for pair in old]
+    # Where no two old examples look alike, a layout says nothing.
+    novel = {layout(pair.input) for pair in news} - set(shown) if len(set(shown)) < len(shown) else set()
+    return np.asarray(by_text | [layout(cells) in novel for cells in inputs] if novel else by_text, bool)
+
+
+def _likeness(inputs: Sequence[Input], examples: Sequence[Example]) -> Numbers:
+    rows, shown = (
+        [" ".join(cells)[:300] for cells in each] for each in (inputs, [e.input for e in examples])
+    )
+    return np.asarray(process.cdist(rows, shown, scorer=fuzz.ratio, processor=str.casefold), np.float32)

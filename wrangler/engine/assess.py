@@ -1,0 +1,62 @@
+"""Assess: all that is known of a job's rows before any call, whatever the thresholds."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from wrangler.engine.check import Verdicts
+from wrangler.engine.job import Job
+from wrangler.engine.recipe import Fitted
+from wrangler.engine.sampling import layout
+from wrangler.method import Numbers, numbers
+from wrangler.route import Lead, Route
+from wrangler.task import Input
+
+
+class Assessment:
+    """Rows are positions in `inputs`. Paid routes are assessed only for the rows that are asked about."""
+
+    def __init__(self, job: Job, fitted: Fitted) -> None:
+        self.job, self.fitted, self.fit = job, fitted, fitted.fit
+        self.inputs = list(job.counts)
+        self.counts = numbers(list(job.counts.values()))
+        self.replies = self.fit.consult(self.inputs)
+        self.free = self.fit.weigh(self.replies, len(self.inputs))
+        self._forecasts: dict[Route, Numbers] = {}
+
+    @cached_property
+    def routes(self) -> list[Route]:
+        """Those that cost something."""
+        return list(self.fit.prices) if self.job.is_taught else []
+
+    @cached_property
+    def strangers(self) -> set[int]:
+        """The rows of a kind that an applied recipe never saw."""
+        known = None if self.job.learns else self.fitted.layouts
+        return (
+            {row for row, cells in enumerate(self.inputs) if layout(cells) not in known} if known else set()
+        )
+
+    def cells(self, rows: Sequence[int]) -> list[Input]:
+        return [self.inputs[row] for row in rows]
+
+    def lead(self, rows: Sequence[int]) -> Lead:
+        advised, at = self._advised, list(rows)
+        kinds = [reply.route.kind for reply in advised.replies] + [""]
+        return Lead(advised.answers[at].tolist(), advised.confidence[at], [kinds[n] for n in advised.by[at]])
+
+    def forecast(self, route: Route, rows: Sequence[int]) -> Numbers:
+        """Log-odds of a right answer, before the route has been tried on this column."""
+        odds = self._forecasts.setdefault(route, np.full(len(self.inputs), np.nan, np.float32))
+        at = np.array(rows, int)
+        if new := at[np.isnan(odds[at])].tolist():
+            foreseen = route.foresee(self.cells(new), self.lead(new))
+            odds[new] = self.fit.assessor.forecast(route.skill, foreseen, len(new))
+        return odds[at]
+
+    @cached_property
+    def _advised(self) -> Verdicts:
+        if not any(reply.advises for reply in self.replies):
+            return self.free
+        return self.fit.weigh(self.replies, len(self.inputs), advisers=True)

@@ -1,0 +1,29 @@
+"""Holding every route's answers to a closed list."""
+
+from wrangler.lms.choices import Choices
+from wrangler.method import Guesses
+from wrangler.task import Reason, Task
+
+
+class Allowed:
+    """The answers that a task allows: any, or those of its list and a blank that an example shows."""
+
+    def __init__(self, task: Task) -> None:
+        self._choices = Choices(task.choices)
+        self._has_blank = any(not example.output for example in task.examples)
+
+    def spelling(self, answer: str) -> str | None:
+        """The answer as the list spells it; None if it is not allowed."""
+        if not self._choices:
+            return answer
+        return self._choices.spelling(answer) if answer else "" if self._has_blank else None
+
+    def hold(self, guesses: Guesses) -> Guesses:
+        if not self._choices:
+            return guesses
+        answers = [None if answer is None else self.spelling(answer) for answer in guesses.answers]
+        doubts = [
+            Reason("off the list", (given,)) if given and kept is None else doubt
+            for given, kept, doubt in zip(guesses.answers, answers, guesses.doubts, strict=True)
+        ]
+        return Guesses(answers, guesses.evidence, doubts)

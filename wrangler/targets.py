@@ -1,0 +1,140 @@
+"""A table's targets as jobs, and their outcomes as what to write. Both terminal front ends go through here."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from wrangler import sheets, words
+from wrangler.engine.job import EARLIER, Job, from_earlier_output
+from wrangler.engine.plan import OVER_BUDGET
+from wrangler.engine.settings import MIN_CONFIDENCE
+from wrangler.errors import UsageError
+from wrangler.route import UNREACHED
+from wrangler.task import Answered, Outcome, Reason
+
+NOT_RUN = Reason("not run")
+_VETOED = "you marked it rejected"
+
+
+class Target(NamedTuple):
+    column: sheets.Column
+    job: Job
+    terms: str
+    """What its answers depend on besides the inputs and the typed rows."""
+
+    def filled(self, rows: Sequence[Outcome]) -> tuple[sheets.Filled, list[Outcome]]:
+        """What to write for one outcome a row, and those outcomes as they will then stand.
+
+        A row keeps its answer and flags where the earlier answer stands, and where the run did not reach it.
+        """
+        rows, kept, is_cut_short = list(rows), set(), False
+        for at, earlier in self.column.earlier.items():
+            row = rows[at]
+            is_unreached = row.reason in (UNREACHED, OVER_BUDGET, NOT_RUN) and earlier.same_input
+            if is_unreached or (
+                row.route == EARLIER and earlier.is_current(self.terms) and row.value == earlier.value
+            ):
+                kept.add(at)
+                is_cut_short |= is_unreached
+                confidence = earlier.confidence
+                rows[at] = Outcome(earlier.status, earlier.value, None, confidence, confidence, EARLIER, 0)
+        if is_cut_short:
+            # The next run has to see that these examples are still new.
+            kept |= {at for at in self.column.fresh if rows[at].value == self.column.typed[at]}
+        return sheets.Filled(self.column, rows, words.note, self.terms, kept), rows
+
+
+def target_of(
+    column: sheets.Column,
+    instruction: str | None = None,
+    choices: tuple[str, ...] = (),
+    known: sheets.Known | None = None,
+    salt: object = None,
+) -> Target:
+    """`known` comes from outside the table. `salt` stands for anything else that the answers depend on."""
+    given, taught = known or sheets.Known([], [])
+    terms = json.dumps([(instruction or "").strip(), choices, sorted(given), salt])
+    inputs = column.inputs
+    # A user who rejects an answer rejects it for every copy of that input.
+    vetoed = {inputs[at] for at in column.vetoed}
+    problems = {
+        at: _VETOED
+        for at, cells in enumerate(inputs if vetoed else ())
+        if cells in vetoed and at not in column.typed
+    }
+    earlier = {
+        inputs[at]: Answered(inputs[at], each.value, each.confidence or MIN_CONFIDENCE, EARLIER)
+        for at, each in column.earlier.items()
+        if each.status == "ok" and each.is_current(terms) and at not in column.exact
+    }
+    job = Job(
+        inputs,
+        column.row_numbers,
+        column.typed,
+        column.problems | problems,
+        given,
+        instruction,
+        tuple(column.source_names),
+        column.target_name,
+        choices,
+        [*(each for each in from_earlier_output(taught) if each.input not in earlier), *earlier.values()],
+        {inputs[at] for at in column.fresh},
+        {inputs[at] for at in column.overruled},
+        column.exact,
+    )
+    return Target(column, job, terms)
+
+
+def targets_of(
+    columns: Sequence[sheets.Column],
+    file: Path,
+    instructions: Sequence[str] = (),
+    lists: Sequence[str] = (),
+    examples: Path | None = None,
+    encoding: str | None = None,
+) -> list[Target]:
+    """`instructions` and `lists` are as on the command line, where each may start with its `COLUMN=`."""
+    names, found = [column.target_name for column in columns], []
+    each_own = zip(
+        columns,
+        _shared_out(instructions, names, "--instruction"),
+        _shared_out(lists, names, "--choices"),
+        strict=True,
+    )
+    for column, instruction, named in each_own:
+        if named is not None:
+            choices = sheets.read_choices(named, column.target_name, list(column.typed.values()), file)
+        elif entries := column.drop_down():
+            choices = sheets.cleaned_choices(entries)
+            column.messages.append(
+                f'"{column.target_name}" has a drop-down list, so its {len(choices):,} entries are the choices.'
+            )
+        else:
+            choices = ()
+        headers = [*column.source_names, column.target_name]
+        known = examples and sheets.read_known(
+            examples, len(headers) - 1, encoding, names=headers, by_name=len(columns) > 1
+        )
+        found.append(target_of(column, instruction, choices, known))
+    return found
+
+
+def _shared_out(values: Sequence[str], names: Sequence[str], option: str) -> list[str | None]:
+    """Each target's value: the one given under its name, its place among as many values, or the only one."""
+    own: dict[int, str] = {}
+    plain = []
+    for value in values:
+        name, mark, rest = value.partition("=")
+        if mark and (position := sheets.find_column(names, name)) is not None:
+            own[position] = rest
+        else:
+            plain.append(value)
+    if len(plain) == len(names) and not own:
+        return list(plain)
+    if len(plain) > 1 and len(names) > 1:
+        raise UsageError(
+            f"It is not clear which --to each {option} is for.",
+            f'Start each with its column, as in "{names[0]}=…".',
+        )
+    return [own.get(position, plain[-1] if plain else None) for position in range(len(names))]
