@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 from wrangler.errors import UsageError, WranglerError
 
 if TYPE_CHECKING:
-    from wrangler.api import Recipe, estimate, fit, load, preview, transform
+    from wrangler.api import estimate, fit, preview, transform
+    from wrangler.recipes import Recipe, load
 
 __all__ = ["Recipe", "UsageError", "WranglerError", "estimate", "fit", "load", "preview", "transform"]
 
@@ -14,6 +15,6 @@ def __getattr__(name: str) -> object:
     """The API loads at first use, so that the command starts without pandas."""
     if name not in __all__:
         raise AttributeError(f"module 'wrangler' has no attribute {name!r}")
-    from wrangler import api
+    from wrangler import api, recipes
 
-    return getattr(api, name)
+    return getattr(recipes if name == "load" else api, name)

@@ -1,0 +1,38 @@
+"""What the calls of the Python API share."""
+
+import warnings
+from collections.abc import Hashable, Sequence
+
+import pandas as pd
+
+from wrangler import frames
+from wrangler.engine.plan import Plan
+from wrangler.engine.run import Result, fill
+from wrangler.ladder import Ladder, build_ladder
+from wrangler.lms.budget import BudgetSpent
+
+Models = str | Sequence[str] | None
+
+
+def ladder_of(models: Models) -> Ladder:
+    return build_ladder(models.split(",") if isinstance(models, str) else models, hosted_defaults=False)
+
+
+def results_of(plans: Sequence[Plan]) -> list[Result]:
+    results = fill(plans)
+    for result in results:
+        if result.stopped and not isinstance(result.stopped, BudgetSpent):
+            raise result.stopped
+    return results
+
+
+def filled(plans: Sequence[Plan], index: pd.Index, several: Sequence[Hashable] | None) -> pd.DataFrame:
+    pairs = zip(plans, results_of(plans), strict=True)
+    return frames.side_by_side(
+        [frames.outcomes_frame(plan, each.outcomes, index) for plan, each in pairs], several
+    )
+
+
+def warn(*messages: str) -> None:
+    for message in messages:
+        warnings.warn(message, stacklevel=4)
