@@ -38,6 +38,9 @@ TEXT = {
     "postcode": "1 Elm Rd, Leeds LS1 4AP, UK→LS1 4AP; M2 5BQ Manchester→M2 5BQ; "
     "Flat 2, Bath, BA11 1AA→BA11 1AA // "
     "9 High St, London, SW1A 2AA, England→SW1A 2AA; Hull HU1 2AB→HU1 2AB",
+    "sorted cells": "Rye|Ayr→Ayr-Rye; Bath|Hull→Bath-Hull; York|Ely→Ely-York // Ware|Bude→Bude-Ware",
+    "shortened": "The quick brown fox→The quick...; Hi→Hi; Lorem ipsum dolor→Lorem ips... // "
+    "Absolutely huge→Absolutel...; Tiny→Tiny",
     "spelling": "realise→realize; assisted→assisted; sanitised→sanitized; specialises→specializes // "
     "stylised→stylized; synchronise→synchronize",
 }
@@ -54,6 +57,7 @@ FIELDS = {
     "state numbers": "Texas→48; Ohio→39; Alaska→02 // Wyoming→56; District of Columbia→11; Iowa→19",
     "census region": "TX→South; OH→Midwest; WA→West // VT→Northeast; DE→South",
     "zip code": "10001→New York; 60601→Chicago; 94103→San Francisco // 02108→Boston; 98101-1234→Seattle",
+    "provinces": "PD→Padova; LO→Lodi; VR→Verona // MN→Mantova; BS→Brescia",
     "namibia": "FR→France; DE→Germany; JP→Japan // NA→Namibia; NO→Norway",
 }
 NUMBERS = {
@@ -88,6 +92,12 @@ NUMBERS = {
     "plus sign": "10|12→+2; 30|21→-9; 5|50→+45 // 7|8→+1; 9|3→-6",
     "brackets": "-1234.5→(1,234.50); 20→20.00; -7→(7.00); 5000→5,000.00 // -98765→(98,765.00); 3.5→3.50",
     "indian groups": "1234567→12,34,567; 500→500; 250000→2,50,000 // 98765432→9,87,65,432; 1500→1,500",
+    "to feet": "180→5'11; 170→5'7; 193→6'4; 155→5'1 // 188→6'2; 183→6'0",
+    "running time": "135→2h 15m; 45→45m; 120→2h; 61→1h 1m // 119→1h 59m; 180→3h; 7→7m",
+    "compass point": "0→N; 92→E; 225→SW; 44→NE; 310→NW // 135→SE; 268→W; 355→N",
+    "cap": "130→100; 45→45; 287→100; 99→99; 7→7 // 150→100; 62→62",
+    "excess": "10|3→7; 2|9→0; 9|1→8; 4|6→0; 20|5→15 // 1|5→0; 9|4→5",
+    "lead": "10|30|5→20; 50|3|9→41; 1|2|7→5; 4|40|9→31 // 3|2|99→96",
     "luhn": "7992739871→79927398713; 12345→123455; 87654321→876543216; 79927→799270 // 555555→5555552",
     "isbn": "0306406152→9780306406157; 0140449132→9780140449136; 080442957X→9780804429573 // "
     "0451524934→9780451524935",
@@ -99,6 +109,8 @@ CHOICES = {
     "Deal|Old Town|0|1→Old Town; Looe|Ayr|10|9→Looe",
     "picked by code": "Ayr|Rye|H→Ayr; Hull|Bath|A→Bath; York|Ely|H→York; Rye|Hull|A→Hull; Ely|Ayr|D→ // "
     "Deal|Old Town|A→Old Town; Looe|Ayr|D→",
+    "largest": "10|30|5→Red; 50|3|9→Blue; 1|2|7→Gold; 4|40|9→Red; 9|8|1→Blue; 6|5|8→Gold // "
+    "3|2|99→Gold; 7|70|1→Red",
     "same": "Ayr|Ayr→Yes; Ayr|Rye→No; Hull|Hull→Yes; Ely|Bath→No // York|York→Yes; Deal|Looe→No",
     "late": "2021-03-01|2021-03-04→Late; 2021-05-09|2021-05-02→Early; 2020-12-30|2021-01-02→Late; "
     "2022-02-01|2022-01-30→Early // 2023-06-30|2023-07-01→Late; 2023-01-01|2022-12-31→Early",
@@ -135,6 +147,11 @@ DATES = {
     "parts in cells": "3|14|2020→Saturday; 12|25|2019→Wednesday; 7|4|2021→Sunday // 1|2|2023→Monday",
     "parts and time": "2013|1|25|517→2013-01-25 05:17; 2013|11|3|2359→2013-11-03 23:59; "
     "2014|6|30|45→2014-06-30 00:45 // 2015|2|8|1200→2015-02-08 12:00; 2015|12|1|5→2015-12-01 00:05",
+    "time between": "2020-01-01 10:00:00|2020-01-01 11:30:15→1:30:15; "
+    "2020-06-01 23:10:20|2020-06-02 01:05:45→1:55:25 // 2021-01-01 08:50:00|2021-01-02 11:07:09→26:17:09",
+    "end of a range": "Jan 3 - Jan 9, 2020→2020-01-09; Mar 28 - Apr 2, 2019→2019-04-02; "
+    "Dec 21-25, 2021→2021-12-25 // Jun 30 - Jul 4, 2018→2018-07-04; May 1-3, 2017→2017-05-03",
+    "era": "令和2年3月12日→2020-03-12; 昭和55年7月14日→1980-07-14 // 平成元年1月31日→1989-01-31",
     "chinese month": "04/03/2019→2019-03-04; 17/06/2018→2018-06-17; 2020/11/02→2020-11-02 // "
     "12-六月-2015→2015-06-12",
 }
@@ -192,11 +209,11 @@ DOUBTS = {
         "9 Mill St Ives",
         EITHER_SENSE,
     ),
-    "months": ("1h 30m→5400; 45m→2700; 20s→20", "3 months", UNEVEN),
+    "months": ("1h 30m→5400; 45m→2700; 20s→20; 1d→86400", "3 months", UNEVEN),
     "clock": ("1h 30m→5400; 45m→2700; 20s→20", "1:30", EITHER_CLOCK),
-    "ton": ("2 kg→2000; 150 g→150; 1 t→1000000", "3 tons", UNUSUAL),
+    "ton": ("2 kg→2000; 150 g→150; 1 t→1000000; 1 lb→453.59237", "3 tons", UNUSUAL),
     "range": ("2 kg→2000; 150 g→150; 1 t→1000000", "5-10 kg", SEVERAL),
-    "brackets": ("12→24; 7→14; 150→300", "(2004)", BRACKETS),
+    "brackets": ("12→24; 7→14; 1500→3000", "(2004)", BRACKETS),
     "not available": ("France→FRA; Germany→DEU; Japan→JPN", "NA", PLACEHOLDER),
 }
 

@@ -59,6 +59,8 @@ _ZONE = re.compile(r"\s*(?:(?:gmt|utc)?([+-])(\d\d?)(?::?(\d\d))?(?![\d:]|\s*[ap
 _NUMERIC = re.compile(r"(?<![\d.])(\d{1,4})([-/.])\s?(\d\d?)\2\s?(\d{4}|\d\d?)(?!\.?\d)")
 _COMPACT = re.compile(r"(?<![\d.])(\d{6,8})(?:[t_ ]?(\d\d)(\d\d)(\d\d)?)?(?!\.?\d)")
 _TOKENS = re.compile(rf"\d+(?:(?:st|nd|rd|th|er)(?![a-z]))?|{LETTER}+|,")
+_ERAS = {"明治": 1867, "大正": 1911, "昭和": 1925, "平成": 1988, "令和": 2018, "民國": 1911, "民国": 1911}
+_ERA = re.compile(rf"({'|'.join(_ERAS)})\s?(\d{{1,3}}|元)")
 _ORDERS = {"mdy": ("mdy", "dmy", "ymd"), "dmy": ("dmy", "mdy", "ymd"), "ymd": ("ymd", "dmy", "mdy")}
 
 
@@ -72,8 +74,12 @@ def parse(text: str, convention: Convention) -> Moment | None:
         return None
 
 
+def _common_year(match: re.Match[str]) -> str:
+    return str(_ERAS[match[1]] + (1 if match[2] == "元" else int(match[2])))
+
+
 def _parse(text: str, convention: Convention) -> Moment | None:
-    clock, text = _take_clock(text)
+    clock, text = _take_clock(_ERA.sub(_common_year, text))
     spare: list[int] = []
     if numeric := _NUMERIC.search(text):
         date = _from_numbers((numeric[1], numeric[3], numeric[4]), convention, numeric[2])

@@ -15,6 +15,7 @@ LOOSE_DATE = "the date is incomplete or in an unusual form: check it, or type a 
 _OVER_12 = r"(?:1[3-9]|2\d|3[01])"
 _END = r"(?:\d{4}|\d\d)(?!\d)"
 _MONTH_AND_NUMBER = r"^(?:[^\W\d]{3,9}\W{0,2}\d\d|\d\d\W?[^\W\d]{3,9})$"
+_RANGE = re.compile(r" - |\s*[–—]\s*| (?:to|until) |(?<![\d/.-]\d\d)(?<![/.-]\d)(?<=\d)-(?=\d\d?\b(?![-/.]))")
 _ORDER_WORDS = {"mdy": " (month first)", "dmy": " (day first)", "ymd": " (year first)"}
 _PIVOTS = {50: 0.0, 30: 0.5, 69: 1.0, 100: 2.0, 0: 2.5}
 
@@ -71,6 +72,18 @@ def _looseness(read: Callable[[Input], Moment | None], usual: int, row: Input) -
     return max(moment.loose - usual, 0) if moment else 0
 
 
+def _end_of_range(index: int, text: str) -> str | None:
+    """Return one end of a range of dates, with the month and year that it leaves to the other end."""
+    ends = _RANGE.split(text[:100])
+    if len(ends) != 2:
+        return None
+    own, other = ends[index], ends[1 - index]
+    if len(re.findall(r"\d+", own)) > 2:
+        return own
+    lent = [re.search(part, other) for part in (r"[^\W\d]{3,}", r"\d{4}") if not re.search(part, own)]
+    return " ".join([own, *(match[0] for match in lent if match)])
+
+
 def moments_in(column: Column, rows: Sequence[Input], parts: Sequence[Term[str]]) -> Iterator[Term[Moment]]:
     """Yield the ways to read a moment from the rows' cells, from the given parts, or from the whole row."""
     yield from coded(rows)
@@ -81,8 +94,13 @@ def moments_in(column: Column, rows: Sequence[Input], parts: Sequence[Term[str]]
             for term in _conventional(cell, column, index, rows):
                 yield term
                 yield from timed(term, [other for other in bare if other is not cell][:2])
+    ends = [
+        cell.then(partial(_end_of_range, n), f"the {end} of the range in {{}}", 1.5)
+        for cell in sources
+        for n, end in enumerate(("start", "end"))
+    ]
     whole_row: list[Term[str]] = [Term(" ".join, "the inputs", 2)] if column.width > 1 else []
-    for source in [*whole_row, *parts]:
+    for source in [*whole_row, *ends, *parts]:
         if all(parse(text, Convention()) for text in values(source, rows) or [""]):
             holder = next((n for n, cell in enumerate(rows[0]) if (source.run(rows[0]) or "") in cell), 0)
             yield from _conventional(source, column, holder, rows)

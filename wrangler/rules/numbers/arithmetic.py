@@ -109,6 +109,8 @@ def _simple_steps(xs: Numbers, ys: Numbers, plain: bool) -> Iterator[tuple[_Step
         yield partial(_line, Decimal(1), y - x), "{} " + _plus(y - x), 3 + gap_bits - (abs(y - x) == 1)
     if plain:
         yield from _UNARY
+        for limit, bound, side in ((min, max(ys), "most"), (max, min(ys), "least")):
+            yield partial(limit, bound), f"{{}}, but at {side} {bound:f}", 6 + digit_bits(bound)
         yield partial(_line, Decimal(-1), x + y), f"{x + y:f} minus {{}}", 5 + digit_bits(x + y)
         for size, wrap in _PLACES:
             words = (f"the whole {size}s in {{}}" if size > 1 else "{}") + f", modulo {wrap}" * bool(wrap)

@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from wrangler.rules.numbers.reading import amounts
-from wrangler.rules.terms import Term, cells, constant, values
+from wrangler.rules.terms import Term, cells, constant, quoted, values
 from wrangler.task import Input
 
 KIND = "branches"
@@ -19,18 +19,21 @@ _CODE = 12
 
 
 def choices(
-    numbers: Sequence[Term[Decimal]], rows: Sequence[Input], outputs: Sequence[str]
+    numbers: Sequence[Term[Decimal]],
+    spans: Sequence[Term[Decimal]],
+    rows: Sequence[Input],
+    outputs: Sequence[str],
 ) -> Iterator[Term[str]]:
     """Yield the choices that write the whole outputs. An outcome that no example shows gets no answer."""
     if len(set(outputs)) < 2:
         return
     sources = cells(len(rows[0]))
-    for test in _tests(numbers, sources):
+    for test in _tests(numbers, spans, sources):
         yield from _chosen(test, sources, rows, outputs, labels=True)
     for source in sources if len(sources) > 2 else ():
-        code = source.then(lambda text: f"is “{text}”" if len(text) <= _CODE else None, "{}", 3)
+        code = source.then(lambda text: f"is {quoted(text)}" if len(text) <= _CODE else None, "{}", 3)
         yield from _chosen(code, sources, rows, outputs, labels=False)
-    for number in numbers[:2]:
+    for number in (*numbers[:2], *spans):
         yield from _ranged(number, rows, outputs)
 
 
@@ -42,9 +45,11 @@ def _same(other: str, left: str, right: str) -> str:
     return f"{'is the same as' if left.casefold() == right.casefold() else 'differs from'} {other}"
 
 
-def _tests(numbers: Sequence[Term[Decimal]], sources: Sequence[Term[str]]) -> Iterator[Term[str]]:
+def _tests(
+    numbers: Sequence[Term[Decimal]], spans: Sequence[Term[Decimal]], sources: Sequence[Term[str]]
+) -> Iterator[Term[str]]:
     """Yield terms whose value is what is so of them, in words: "is above 0"."""
-    for number in numbers:
+    for number in (*numbers, *spans):
         yield number.then(partial(_compared, "0", right=Decimal(0)), "{}", 2)
     for left, right in combinations(numbers, 2):
         yield left.combine(right, partial(_compared, right.words), "{0}", 1, KIND)

@@ -36,6 +36,7 @@ _SURCHARGES: tuple[tuple[_Operation, str, float, bool], ...] = (
 _OTHERS: tuple[tuple[_Operation, str, float, bool], ...] = (
     (lambda a, b: (a + b) / 2, "the mean of {0} and {1}", 4, False),
     (lambda a, b: abs(a - b), "the gap between {0} and {1}", 4.5, False),
+    (lambda a, b: max(a - b, Decimal(0)), "what {0} exceeds {1} by, if anything", 5.5, True),
     (max, "the larger of {0} and {1}", 4, False),
     (min, "the smaller of {0} and {1}", 4, False),
     (lambda a, b: (b - a) / a, "the relative change from {0} to {1}", 4, True),
@@ -129,6 +130,7 @@ _SUMMARIES: tuple[tuple[Callable[[list[Decimal]], Decimal], str, float], ...] = 
     (median, "median", 6),
     (lambda numbers: Decimal(math.prod(numbers)), "product", 6),
     (lambda numbers: max(numbers) - min(numbers), "range", 7),
+    (lambda numbers: max(numbers) - max(sorted(numbers)[:-1]), "lead of the largest over the next", 6),
 )
 
 

@@ -8,8 +8,10 @@ from itertools import islice
 from wrangler.rules.numbers.arithmetic import Numbers, calculations
 from wrangler.rules.numbers.checksums import check_digits
 from wrangler.rules.numbers.choices import choices
+from wrangler.rules.numbers.durations import written_durations
+from wrangler.rules.numbers.forms import other_forms
 from wrangler.rules.numbers.formulas import bracketed, formulas, in_floating_point, summaries, weighted_sums
-from wrangler.rules.numbers.writing import ALL, Style, Written, other_forms, significant_digits, written
+from wrangler.rules.numbers.writing import ALL, Style, Written, significant_digits, written
 from wrangler.rules.terms import Offer, Offsets, Term, by_values, cells, values
 from wrangler.rules.text.patterns import NUMBER
 from wrangler.task import Input
@@ -52,9 +54,21 @@ class NumberOffers:
             yield from other_forms(terms[0], self.outputs, wide)
         for index, cell in enumerate(cells(len(self.rows[0]))):
             yield from check_digits(cell, [row[index] for row in self.rows], self.outputs)
+        operands, width = list(self.operands.values()), len(self.rows[0])
+        spans = [
+            term
+            for terms in self.readings.values()
+            for term in terms[:1]
+            if term.kind == "calendar arithmetic"
+        ]
+        for number in operands[:1]:
+            yield from written_durations(number, self.outputs, ["second", "minute", "hour"])
+        for number in spans[:2]:  # the likeliest spans are the days one way and the other
+            yield from written_durations(number, self.outputs, ["day"])
         if wide:
-            spans = [terms[0] for terms in self.readings.values() if terms[0].kind == "calendar arithmetic"]
-            yield from choices([*list(self.operands.values())[:5], *spans[:1]], self.rows, self.outputs)
+            # One number a cell, or the two of a score: among more, some pair would fit by chance.
+            compared = operands[: min(width, 5)] if width > 1 else operands[: 2 if len(operands) == 2 else 1]
+            yield from choices(compared, spans[:1], self.rows, self.outputs)
 
     def __call__(self, offsets: Offsets) -> Iterator[Offer]:
         pairs = list(zip(self.outputs, offsets, strict=True))

@@ -229,6 +229,7 @@ def measures(rows: Sequence[Input], outputs: Sequence[str]) -> Iterator[Term[Dec
         return
     yield Term(_as_asked, "the measure in the unit that the row names", 2, "arithmetic")
     dimensions = {scale.dimension for unit in units[0] for scale in _senses(unit, "")}
+    dimensions.discard("second")  # lengths of time have their own reader
     named = [match[3] for match in _MEASURE.finditer(outputs[0])]
     shown = {unit for each in units for unit in each}
     for unit in [*named, *" ".join(_FAMILIES).split()]:

@@ -4,7 +4,7 @@ import gettext
 import mimetypes
 import re
 from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
@@ -88,23 +88,23 @@ def _country_facts() -> Iterator[Record]:
         yield record | {f"~{n}": spelling for n, spelling in enumerate(info.get("altSpellings") or [])}
 
 
-def _regions(*countries: str) -> Iterator[Record]:
+def _regions(country: str | None = None) -> Iterator[Record]:
     import pycountry
 
-    named = {record["2-letter code"]: record["name"] for record in _countries()}
-    for region in sorted(pycountry.subdivisions, key=lambda region: region.code):
-        if not countries or region.country_code in countries:
-            yield {
-                "name": region.name,
-                "short code": region.code[3:],
-                "ISO code": region.code,
-                "country": named.get(region.country_code, ""),
-                "country code": region.country_code,
-            }
+    regions: Any = pycountry.subdivisions.get(country_code=country) if country else pycountry.subdivisions
+    for region in sorted(regions, key=lambda region: region.code):
+        yield {
+            "name": region.name,
+            "short code": region.code[3:],
+            "ISO code": region.code,
+            "country": _country_names().get(region.country_code, ""),
+            "country code": region.country_code,
+        }
 
 
-def _states(*countries: str) -> Callable[[], Iterator[Record]]:
-    return lambda: (record for country in countries for record in _regions(country))
+@cache
+def _country_names() -> dict[str, str]:
+    return {record["2-letter code"]: record["name"] for record in _countries()}
 
 
 _DIVISIONS = {
@@ -225,15 +225,17 @@ def _statuses() -> Iterator[Record]:
 
 
 _TEXT = r"[^\d/:@_=|{}\[\]]{2,80}"
+_FEDERAL = ("BR", "IN", "MX", "DE", "CH", "IT", "ES")
 _COUNTRY = ("2-letter", "3-letter", "name", "~")
 TABLES = (
     Table("country", _countries, (_COUNTRY,), _TEXT, 3, wide=False),
     Table("state", _north_america, (("name", "short", "ISO"),), _TEXT, 3, wide=False),
     Table("state", _north_america, (("FIPS",),), r"\d\d?", 5),
-    Table("Australian state", _states("AU"), (("name", "short", "ISO"),), _TEXT, 4, wide=False),
+    Table("Australian state", partial(_regions, "AU"), (("name", "short", "ISO"),), _TEXT, 4, wide=False),
     Table("country", _country_facts, (_COUNTRY, ("capital",), ("nationality",), ("internet",)), _TEXT, 3.5),
     Table("country", _country_facts, (("numeric",), ("calling",)), r"\+?\d{1,3}", 5),
-    Table("state", _states("BR", "IN", "MX", "DE", "CH", "IT"), (("name", "short"),), _TEXT, 5),
+    # A table for each country, since they share short codes.
+    *(Table("state", partial(_regions, code), (("name", "short"),), _TEXT, 5) for code in _FEDERAL),
     Table("region", _regions, (("name", "ISO"),), r"\D{2}[^/:@_=|{}]{2,60}", 5),
     Table("currency", _currencies, (("code", "name", "symbol"),), r"\D{1,60}", 3.5),
     Table("language", _languages, (("2-letter", "3-letter", "library", "name"),), _TEXT, 3.5),

@@ -86,11 +86,16 @@ def across_cells(rows: Sequence[Input], outputs: Sequence[str]) -> Iterator[Term
     for index, which in ((0, "first"), (-1, "last")):
         yield Term(partial(_one_filled, index), f"the {which} input that is filled", 2.5 + unshown)
     fullest, output = max(zip(rows, outputs, strict=True), key=lambda pair: len(_filled(pair[0])))
-    first, second, *_ = [*(re.escape(cell[:200]) for cell in _filled(fullest)), "$", "$"]
-    if between := re.search(f"(?is){first}(.{{0,5}}?){second}", output):
-        join = between[1]
-        words = "the inputs that are filled" + f", joined by {quoted(join)}" * bool(join)
-        yield Term(lambda row: join.join(_filled(row)), words, 3 + len(join) + unshown)
+    for arrange, how, bits in ((list, "", unshown), (sorted, ", sorted", 4)):
+        first, second, *_ = [*(re.escape(cell[:200]) for cell in arrange(_filled(fullest))), "$", "$"]
+        if between := re.search(f"(?is){first}(.{{0,5}}?){second}", output):
+            join = between[1]
+            words = f"the inputs that are filled{how}" + f", joined by {quoted(join)}" * bool(join)
+            yield Term(partial(_all_filled, arrange, join), words, 3 + len(join) + bits)
+
+
+def _all_filled(arrange: _Each, join: str, row: Input) -> str:
+    return join.join(arrange(_filled(row)))
 
 
 def _filled(row: Input) -> list[str]:

@@ -133,6 +133,7 @@ def rewrites_for(texts: Sequence[str], outputs: Sequence[str]) -> Iterator[Rewri
     yield from _edits(texts, outputs)
     yield from _masks(outputs)
     yield from _paddings(outputs)
+    yield from _shortenings(outputs)
     yield from _digit_layouts(texts, outputs)
 
 
@@ -226,6 +227,19 @@ def _paddings(outputs: Sequence[str]) -> Iterator[Rewrite]:
             if filler == "0" or not filler.isalnum():
                 words = f"{{}} padded on the {side} with {quoted(filler)} to {width} characters"
                 yield Rewrite(methodcaller(method, width, filler), words, 5)
+
+
+def _shortenings(outputs: Sequence[str]) -> Iterator[Rewrite]:
+    for mark in ("...", "…"):
+        for width in {len(output) for output in outputs if output.endswith(mark)}:
+            # A text is cut if it is longer than the cut text, or than the part of it that is kept.
+            for longest in (width, width - len(mark)):
+                words = f"{{}}, if over {longest} characters, cut to {width} with {quoted(mark)}"
+                yield Rewrite(partial(_shortened, longest, width - len(mark), mark), words, 7)
+
+
+def _shortened(longest: int, kept: int, mark: str, text: str) -> str:
+    return text[:kept] + mark if len(text) > longest else text
 
 
 # Shorter runs of digits are dates and amounts, which have their own terms.
