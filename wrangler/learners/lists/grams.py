@@ -17,13 +17,23 @@ MOST_LETTERS = 600
 _BITS = 18
 _MOST_POSTINGS = 1500
 _WORD = re.compile(r"[a-z]+(?:\+\+|#)?|[0-9]+")
+_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
+_DIGITS = {
+    word: str(number)
+    for words in (
+        "one two three four five six seven eight nine ten eleven twelve",
+        "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth",
+    )
+    for number, word in enumerate(words.split(), 1)
+}
 
 
 def plain(text: str) -> str:
     """The text's words in small ASCII letters, with a space between."""
     text = text[:MOST_LETTERS]
     text = text if text.isascii() else anyascii(text)
-    return " ".join(_WORD.findall(text.lower().replace("'", "")))
+    words = _WORD.findall(_ORDINAL.sub("", text.lower().replace("'", "")))
+    return " ".join(map(_DIGITS.get, words, words))
 
 
 def spread(starts: Indexes, counts: Indexes) -> tuple[Indexes, Indexes]:
