@@ -12,9 +12,8 @@ import numpy as np
 from wrangler.learners.lists import Encoder, suggested
 from wrangler.learners.lists.candidates import SIGNS, Candidates
 from wrangler.learners.lists.grams import Floats, Indexes
-from wrangler.learners.lists.matcher import read_task
-from wrangler.learners.lists.model import Model
-from wrangler.learners.lists.ranker import PRIORS, Belief, Prior, adapt
+from wrangler.learners.lists.model import Model, read_task
+from wrangler.learners.lists.ranker import PRIORS, Prior, adapt
 from wrangler.task import Example, Task, scatter
 
 _ROWS, _SCORED = 300, 120
@@ -27,6 +26,7 @@ class Episode(NamedTuple):
     """A column with some rows typed, and the candidates of the other rows."""
 
     group: str
+    prior: str
     traits: Floats
     candidates: Candidates
     places: Indexes
@@ -38,46 +38,54 @@ def jobs(solved: dict[str, Any]) -> Iterator[tuple[Task, list[Example]]]:
     rows = [Example(*pair) for pair in answers.items()]
     rows = rows[:20] + sorted(rows[20:], key=lambda row: scatter(row.input))[:_ROWS]
     mixed = sorted(rows, key=lambda row: scatter(row.input))
-    choices = tuple(solved["choices"])
-    most = tuple(choice for choice in choices if scatter((choice,)) % 5)
-    blanked = [row if row.output in most else Example(row.input, "") for row in mixed]
-    typed = {row.output for row in mixed[:35]}
-    for column, count, listed in (
-        (rows, 20, choices),
-        (mixed, 6, choices),
-        (mixed, 35, tuple(choice for choice in choices if choice in typed or scatter((choice,)) % 5)),
-        (blanked, 50, most),
-        (rows, 20, ()),
-    ):
+    ways: list[tuple[list[Example], int, Sequence[str]]] = [(rows, 20, ()), (mixed, 35, ())]
+    if choices := solved.get("choices"):
+        most = {choice for choice in choices if scatter((choice,)) % 5}
+        few = {row.output for row in mixed[:16]}
+        ways += [
+            (rows, 20, choices),
+            (mixed, 6, choices),
+            # Some rows match nothing: in a long list, in a short one, and where the user types blanks.
+            (mixed, 35, sorted(most | {row.output for row in mixed[:35]})),
+            ([row for n, row in enumerate(mixed) if row.output in few or n % 50 == 49], 6, sorted(few)),
+            ([row if row.output in most else Example(row.input, "") for row in mixed], 50, sorted(most)),
+        ]
+    for column, count, listed in ways:
         rest = column[count:]
-        task = Task(tuple(column[:count]), tuple(row.input for row in rest), choices=listed)
+        task = Task(tuple(column[:count]), tuple(row.input for row in rest), choices=tuple(listed))
         if len(rest) >= 10 and (listed or suggested(task)):
             yield task, rest[:_SCORED]
 
 
-def episode(group: str, task: Task, rest: Sequence[Example], encoder: Encoder | None) -> Episode | None:
-    column, typed = read_task(task, task.choices or suggested(task), encoder)
-    if encoder and not column.meaning:
-        return None
-    model = Model(column, typed, np.arange(len(typed.labels)), _FLAT)
-    candidates = model.rank(column.read([row.input for row in rest])).candidates
-    return Episode(
-        group, model.traits, candidates, candidates.places(column.numbers([row.output for row in rest]))
-    )
+def episodes(solved: dict[str, Any], encoder: Encoder) -> Iterator[Episode]:
+    for task, rest in jobs(solved):
+        for used in (None, encoder):
+            column, typed = read_task(task, task.choices or suggested(task), used)
+            model = Model(column, typed, np.arange(len(typed.labels)), _FLAT)
+            candidates = model.rank(column.read([row.input for row in rest])).candidates
+            places = candidates.places(column.numbers([row.output for row in rest]))
+            yield Episode(solved["group"], column.prior, model.traits, candidates, places)
+            if not column.wants_meaning:
+                break
 
 
-def fit_prior(episodes: Sequence[Episode]) -> Prior:
+def fit_priors(every: Sequence[Episode]) -> dict[str, Prior]:
+    names = sorted({episode.prior for episode in every})
+    return {name: _fit_prior([episode for episode in every if episode.prior == name]) for name in names}
+
+
+def _fit_prior(some: Sequence[Episode]) -> Prior:
     """Expectation-maximisation: each column's own best weights, then their mean and spread."""
-    sizes = Counter(episode.group for episode in episodes)
-    shares = np.array([sizes[episode.group] ** -0.5 for episode in episodes])
+    sizes = Counter(episode.group for episode in some)
+    shares = np.array([sizes[episode.group] ** -0.5 for episode in some])
     shares /= shares.sum()
-    traits = np.array([episode.traits for episode in episodes])
+    traits = np.array([episode.traits for episode in some])
     penalty = np.diag([0] + [0.05] * (_TRAITS - 1))
     prior = _FLAT
     for _ in range(_ROUNDS):
-        beliefs: list[Belief] = [
+        beliefs = [
             adapt(prior.given(each.traits), each.candidates, each.places, np.ones(len(each.places)))
-            for each in episodes
+            for each in some
         ]
         means = np.array([belief.mean for belief in beliefs])
         slopes = np.linalg.solve(traits.T * shares @ traits + penalty, traits.T * shares @ means)
@@ -89,25 +97,19 @@ def fit_prior(episodes: Sequence[Episode]) -> Prior:
 
 
 def save(priors: dict[str, Prior], path: Path) -> None:
-    """One line for each sign."""
-    parts = []
-    for name, prior in priors.items():
-        lines = [
-            f'  "{sign}": {json.dumps({part: table[:, n].round(2).tolist() for part, table in prior._asdict().items()})}'
-            for n, sign in enumerate(SIGNS)
-        ]
-        parts.append(f'"{name}": {{\n' + ",\n".join(lines) + "\n}")
-    path.write_text("{" + ", ".join(parts) + "}\n", "utf-8")
-
-
-def fit_priors(tasks: Path, encoder: Encoder) -> dict[str, Prior]:
-    columns = [json.loads(line) for line in tasks.read_text("utf-8").split("\n") if line]
-    every = [(solved["group"], *job) for solved in columns if solved.get("choices") for job in jobs(solved)]
-    return {
-        name: fit_prior([found for job in every if (found := episode(*job, used))])
-        for name, used in (("letters", None), ("meaning", encoder))
-    }
+    """One line for each sign of each prior."""
+    lines = [
+        json.dumps({"prior": name, "sign": sign, "slopes": slopes.tolist(), "covariance": spread.tolist()})
+        for name, prior in priors.items()
+        for sign, slopes, spread in zip(
+            SIGNS, prior.slopes.T.round(2), prior.covariance.round(2), strict=True
+        )
+    ]
+    path.write_text("\n".join(lines) + "\n", "utf-8")
 
 
 if __name__ == "__main__":
-    save(fit_priors(Path(sys.argv[1]), Encoder()), PRIORS)
+    encoder = Encoder()
+    encoder.download()
+    columns = [json.loads(line) for line in Path(sys.argv[1]).read_text("utf-8").split("\n") if line]
+    save(fit_priors([episode for solved in columns for episode in episodes(solved, encoder)]), PRIORS)

@@ -14,11 +14,13 @@ _FROM_EACH = 5
 
 SIGNS = (
     *("cosine", "closest", "claimed", "ratio", "same", "shortened", "row_covered", "name_covered"),
-    *("name_whole", "name_mass", "shared", "row_opens", "name_opens", "words_agree", "numbers_clash"),
+    *("name_whole", "name_mass", "shared", "row_opens", "name_opens", "words_agree", "words_clash"),
+    "numbers_clash",
     *("prior", "seen", "near_letters", "twin", "ridge_letters", "lookup", "between"),
     *("named", "around", "near_meaning", "ridge_meaning"),
-    *("blank", "nothing", "unlisted", "open", "unseen"),
+    *("nothing", "unlike", "unlisted", "blanks", "open", "unseen"),
 )
+"""Of spelling, of the typed rows, of meaning, and of having no label. Each is scaled to be near 1 at most."""
 
 
 class Candidates(NamedTuple):
@@ -37,53 +39,58 @@ class Candidates(NamedTuple):
 
 
 def gather(column: Column, rows: Rows, memory: Memory | None, typed: bool = False) -> Candidates:
-    size = len(column.labels)
+    """`typed` says that `rows` are the typed rows themselves."""
     tables = memory.tables(rows, typed) if memory else {}
     labels = _shortlist(column, rows, memory, tables)
     row, place = np.nonzero(labels >= 0)
     label = labels[row, place]
     signs = column.spelling.signs(rows.spelled, row, label)
-    signs["blank"] = (label == size - 1) * float(column.labels[-1] == "")
     if rows.meant:
         signs |= {"named": 3 * rows.meant.named[row, label], "around": 3 * rows.meant.around[row, label]}
 
     counts, reach = np.zeros(labels.shape), np.zeros(len(labels))
     if memory:
         at = memory.seen.searchsorted(label).clip(max=len(memory.seen) - 1)
-        known = (memory.seen[at] == label) & (tables["count"][row, at] > 0)
-        signs |= {name: table[row, at] * known for name, table in tables.items()}
-        counts[row, place] = signs.pop("count")
-        # Good and Turing: labels that were typed once show how many rows have a label that was never typed.
-        total, once = (
-            tables["count"].sum(axis=1),
-            ((tables["count"] > 0) & (tables["count"] <= 1)).sum(axis=1),
-        )
-        reach = (1 - (np.minimum(once, total) + 1) / (total + 1.5)) * (1 if typed else 1 - memory.shift) ** 2
-        share = counts[row, place] / np.maximum(total[row], 1e-9)
-        signs["prior"] = np.log1p(share * size * (reach / (1 - reach))[row]) / 3
-        signs["seen"] = 1.0 * known
-        signs["twin"] = signs["near_letters"] ** 3
+        seen = (memory.seen[at] == label) & (tables["count"][row, at] > 0)
+        signs |= {name: table[row, at] * seen for name, table in tables.items()}
+        counts[row, place] = signs["count"]
+        reach = _reach(tables["count"]) * (1 if typed else 1 - memory.shift) ** 2
+        share = signs["count"] / np.maximum(tables["count"].sum(axis=1), 1e-9)[row]
+        signs["prior"] = np.log1p(share * len(column.labels) * (reach / (1 - reach))[row]) / 3
+        signs |= {"seen": 1.0 * seen, "twin": signs["near_letters"] ** 3}
 
     stacked = np.zeros((*labels.shape, len(SIGNS)))
     stacked[row, place] = np.column_stack([signs.get(name, np.zeros(len(row))) for name in SIGNS])
-    stacked[:, 0, SIGNS.index("nothing")] = 1
-    stacked[:, 0, SIGNS.index("unlisted")] = np.log1p(size - (labels >= 0).sum(axis=1)) / 5
-    if column.open:
-        stacked[:, 0, SIGNS.index("open")] = 1
-        stacked[:, 0, SIGNS.index("unseen")] = np.log(1 - reach)
+    sign = dict(zip(SIGNS, np.moveaxis(stacked, 2, 0), strict=True))
+
+    blank = (labels == column.blank) & (labels >= 0)
     # A label that only the examples put on the list is not there for a row that has seen none of them.
-    earned = (labels >= 0) & (column.open | (stacked[..., SIGNS.index("blank")] > 0))
-    labels = np.where(earned & (counts == 0), UNUSED, labels)
-    return Candidates(labels, stacked.round(6), counts)
+    unearned = (labels >= 0) & (column.open | blank) & (counts == 0)
+    # A row that spells A+ to the letter is not A-, though the two have the same words.
+    exact = rows.spelled.exact[:, None]
+    outspelled = (exact >= 0) & (labels != exact) & (sign["ratio"] == 1) & (counts == 0)
+
+    unmatched = blank | (labels == NOTHING)
+    sign["nothing"] += unmatched
+    sign["unlike"] += unmatched * 3 * (column.spelling.usual - sign["cosine"].max(axis=1)).clip(0)[:, None]
+    sign["unlisted"][:, 0] = np.log1p(len(column.labels) - (labels >= 0).sum(axis=1)) / 5
+    sign["blanks"][:, 0] = 2 * (blank & ~unearned).any(axis=1)
+    sign["open"][:, 0] = column.open
+    sign["unseen"][:, 0] = column.open * np.log(1 - reach)
+    return Candidates(np.where(unearned | outspelled, UNUSED, labels), stacked.round(6), counts)
+
+
+def _reach(counts: Floats) -> Floats:
+    """The share of rows whose label was typed, from how many labels were typed once (Good and Turing)."""
+    total, once = counts.sum(axis=1), ((counts > 0) & (counts <= 1)).sum(axis=1)
+    return np.asarray(1 - (np.minimum(once, total) + 1) / (total + 1.5))
 
 
 def _shortlist(column: Column, rows: Rows, memory: Memory | None, tables: dict[str, Floats]) -> Indexes:
     size, count = len(column.labels), len(rows.parts)
     if size <= _ALL:
         return np.tile(np.arange(NOTHING, size), (count, 1))
-    found = [rows.spelled.shortlist]
-    if column.labels[-1] == "":
-        found.append(np.full((count, 1), size - 1))
+    found = [rows.spelled.shortlist, np.full((count, 1), column.blank)]
     if rows.meant:
         found.append(best(rows.meant.named + rows.meant.around, _FROM_EACH))
     if memory:

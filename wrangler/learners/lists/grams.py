@@ -15,7 +15,7 @@ Sparse = Any
 
 MOST_LETTERS = 600
 _BITS = 18
-_MOST_POSTINGS = 1500
+_MOST_POSTINGS = 700
 _WORD = re.compile(r"[a-z]+(?:\+\+|#)?|[0-9]+")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
 _DIGITS = {

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wrangler.learners.lists.grams import Floats, Indexes
 from wrangler.task import Input
@@ -64,16 +65,27 @@ def telling(typed: Indexes, labels: Indexes) -> tuple[int, float]:
     return int(np.argmax(scores)), float(max(scores))
 
 
-def between(values: Floats, typed: Floats, visible: Floats) -> Floats:
-    """Rows by typed rows: the votes of the next typed number below and above, the nearer counting more."""
+def ordering(sizes: Floats, labels: Indexes) -> tuple[int, float]:
+    """The cell of numbers along which the labels change least often, and how far below chance that is."""
+    counts = np.unique(labels, return_counts=True)[1]
+    by_chance, fewest = len(labels) - (counts**2).sum() / len(labels), len(counts) - 1
+    changes = np.count_nonzero(np.diff(labels[sizes.argsort(axis=0, kind="stable")], axis=0), axis=0)
+    scores = (
+        (by_chance - changes).clip(0) / (by_chance - fewest + 1) * (np.isfinite(sizes).mean(axis=0) >= 0.8)
+    )
+    return int(scores.argmax()), float(scores.max())
+
+
+def between(values: Floats, typed: Floats, visible: NDArray[np.bool_]) -> Floats:
+    """Rows by typed rows: the votes of the next typed number below and above."""
     votes = np.zeros(visible.shape)
-    gaps = np.where(visible > 0, values[:, None] - typed, np.nan)
+    gaps = np.where(visible, values[:, None] - typed, np.nan)
     sides = [np.where(side >= 0, side, np.inf) for side in (gaps, -gaps)]
     below, above = (side.min(axis=1) + 1e-12 for side in sides)
+    span = np.ptp(typed[np.isfinite(typed)]) / 4 + 1e-12
     with np.errstate(invalid="ignore"):
-        spread = np.ptp(typed[np.isfinite(typed)]) / 4 + 1e-12
         for side, near, far in zip(sides, (below, above), (above, below), strict=True):
-            # Past the last typed number, the vote fades with the distance.
-            share = np.where(np.isinf(far), 0.8 * spread / (spread + near), far / (near + far))
+            # A threshold may lie anywhere in a gap, and past the last typed number the vote fades.
+            share = np.where(np.isinf(far), 0.8 * span / (span + near), 0.4 + 0.2 * far / (near + far))
             votes[np.arange(len(values)), side.argmin(axis=1)] += np.nan_to_num(share) * np.isfinite(near)
     return votes

@@ -9,13 +9,11 @@ from wrangler.learners.lists.candidates import SIGNS
 from wrangler.learners.lists.column import Column, Rows
 from wrangler.learners.lists.encoder import Encoder
 from wrangler.learners.lists.grams import Floats, Indexes, best
-from wrangler.learners.lists.model import Model, Ranking, Typed
+from wrangler.learners.lists.model import MOST_TYPED, Model, Ranking, read_task
 from wrangler.learners.lists.ranker import shipped
 from wrangler.method import Guesses
 from wrangler.task import BLANK, Input, Reason, Task
 
-MOST_TYPED = 3000
-_TAUGHT_WEIGHT = 0.4
 _BATCH = 250
 
 
@@ -27,23 +25,12 @@ class Picks(NamedTuple):
     evidence: dict[str, Floats]
 
 
-def read_task(task: Task, choices: Sequence[str], encoder: Encoder | None) -> tuple[Column, Typed]:
-    blank = [""] if any(not example.output for example in task.examples) else []
-    labels = [*dict.fromkeys(filter(None, choices)), *blank]
-    known = (*task.examples, *task.taught)[:MOST_TYPED]
-    column = Column(labels, [example.input for example in known], task.sample, open=not task.choices)
-    if encoder and column.wants_meaning:
-        column.add_meaning(encoder)
-    weights = np.where(np.arange(len(known)) < len(task.examples), 1.0, _TAUGHT_WEIGHT)
-    return column, Typed(column.read(column.typed), column.numbers([row.output for row in known]), weights)
-
-
 class Matcher:
     def __init__(self, task: Task, choices: Sequence[str], encoder: Encoder | None) -> None:
         self._column, self._typed = read_task(task, choices, encoder)
         self._labels = self._column.labels
         self._beyond = [example.input for example in (*task.examples, *task.taught)[MOST_TYPED:]]
-        self._prior = shipped()["meaning" if self._column.meaning else "letters"]
+        self._prior = shipped()[self._column.prior]
         self._model = Model(self._column, self._typed, np.arange(len(self._typed.labels)), self._prior)
         self._tested = self._cross_validate()
         self._hits = (self._tested.first == self._typed.labels) & (self._typed.labels >= 0)

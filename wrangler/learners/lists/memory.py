@@ -1,14 +1,14 @@
 """Signs that a row has a label, from the typed rows that have it."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import inv
 
 from wrangler.learners.lists.column import Column, Rows
 from wrangler.learners.lists.grams import Floats, Indexes
-from wrangler.learners.lists.lookups import between, telling
+from wrangler.learners.lists.lookups import between, ordering, telling
 
 _RIDGE = 0.3
+_MOST_PAIRED = 600
 
 
 class Memory:
@@ -16,21 +16,19 @@ class Memory:
 
     def __init__(self, column: Column, typed: Rows, kept: Indexes, labels: Indexes, weights: Floats) -> None:
         order = np.argsort(labels, kind="stable")
-        self._kept, labels, self._weights = kept[order], labels[order], weights[order]
-        self.seen, self._starts, self._place = np.unique(labels, return_index=True, return_inverse=True)
+        self._kept, self._weights = kept[order], weights[order]
+        self.seen, self._starts, places = np.unique(labels[order], return_index=True, return_inverse=True)
         """The labels that were typed, which are the columns of every table here."""
-        self._members = np.eye(len(self.seen))[self._place]
-        self._ridges = {
-            name: self._ridge(name, likeness[np.ix_(self._kept, self._kept)])
-            for name, likeness in typed.likeness.items()
-        }
-        self._part, self._trust = telling(
-            typed.parts[self._kept[:: 1 + len(kept) // 600]], labels[:: 1 + len(kept) // 600]
-        )
+        among = {name: likeness[np.ix_(self._kept, self._kept)] for name, likeness in typed.likeness.items()}
+        self._ridges = {name: self._ridge(_kernel(name, among[name]), places) for name in among}
+        self.shift = _shift(among["letters"], column.alike[:, self._kept])
+
+        self._part, self._part_trust = telling(typed.parts[kept[:_MOST_PAIRED]], labels[:_MOST_PAIRED])
         self._parts = typed.parts[self._kept, self._part]
-        self._cell = self._ordered_cell(typed.sizes[self._kept], labels)
-        self._sizes = typed.sizes[self._kept]
-        self.shift = self._shift(column, typed)
+        self._cell, self._cell_trust = ordering(typed.sizes[kept], labels)
+        self._sizes = typed.sizes[self._kept, self._cell]
+        # Where a number's size settles the label, it is mere chance that 8.0 is spelled like 80.
+        self._spelling_trust = 1.0 if column.worded else 1 - self._cell_trust
 
     def tables(self, rows: Rows, typed: bool) -> dict[str, Floats]:
         """Each sign for the rows by the seen labels. `typed` says that these are the typed rows."""
@@ -38,47 +36,37 @@ class Memory:
         if typed:
             visible[self._kept, np.arange(len(self._kept))] = 0
         shared = self._total((rows.parts[:, self._part, None] == self._parts) * (self._parts >= 0) * visible)
-        tables = {
-            "count": self._total(visible),
-            "lookup": self._trust * shared / (shared.sum(axis=1, keepdims=True) + 0.5),
-        }
-        if self._cell is not None:
-            tables["between"] = self._total(
-                between(rows.sizes[:, self._cell], self._sizes[:, self._cell], visible)
-            )
+        tables = {"lookup": self._part_trust * shared / (shared.sum(axis=1, keepdims=True) + 0.5)}
         for name, (slopes, left_out) in self._ridges.items():
             likeness = rows.likeness[name][:, self._kept]
-            tables[f"near_{name}"] = np.maximum.reduceat(
-                likeness.clip(0) * visible**0.25, self._starts, axis=1
-            )
+            near = likeness.clip(0) * np.sqrt(np.sqrt(visible))
+            tables[f"near_{name}"] = np.maximum.reduceat(near, self._starts, axis=1)
             tables[f"ridge_{name}"] = _kernel(name, likeness) @ slopes
             if typed:
                 tables[f"ridge_{name}"][self._kept] = left_out
-        return tables
+        tables = {name: self._spelling_trust * table for name, table in tables.items()}
+        if self._cell_trust:
+            votes = between(rows.sizes[:, self._cell], self._sizes, visible > 0)
+            tables["between"] = 2 * self._cell_trust * self._total(votes)
+        return tables | {"count": self._total(visible)}
 
     def _total(self, votes: Floats) -> Floats:
         return np.add.reduceat(votes, self._starts, axis=1)
 
-    def _ridge(self, name: str, likeness: Floats) -> tuple[Floats, Floats]:
+    def _ridge(self, kernel: Floats, places: Indexes) -> tuple[Floats, Floats]:
         """Kernel ridge regression's slopes, and its closed-form leave-one-out predictions."""
-        inverse = inv(_kernel(name, likeness) + np.diag(_RIDGE / self._weights**2), check_finite=False)
+        inverse = inv(kernel + np.diag(_RIDGE / self._weights**2), check_finite=False)
         slopes = self._total(inverse)
-        return slopes, self._members - slopes / inverse.diagonal()[:, None]
-
-    def _ordered_cell(self, sizes: Floats, labels: Indexes) -> int | None:
-        """The cell of numbers along which the labels change least often."""
-        numeric: NDArray[np.int64] = np.flatnonzero(np.isfinite(sizes).mean(axis=0) >= 0.8)
-        changes = {int(cell): np.count_nonzero(np.diff(labels[sizes[:, cell].argsort()])) for cell in numeric}
-        return min(changes, key=changes.__getitem__, default=None)
-
-    def _shift(self, column: Column, typed: Rows) -> float:
-        """The share of the column that lies further from the typed rows than they do from each other."""
-        if len(self._kept) < 2 or not len(column.alike):
-            return 0.0
-        among = typed.likeness["letters"][np.ix_(self._kept, self._kept)] - 2 * np.eye(len(self._kept))
-        further = column.alike[:, self._kept].max(axis=1)[:, None] - among.max(axis=1)
-        return float(max(-np.sign(further.round(5)).mean(), 0))
+        return slopes, np.eye(len(self.seen))[places] - slopes / inverse.diagonal()[:, None]
 
 
 def _kernel(name: str, likeness: Floats) -> Floats:
     return likeness if name == "letters" else (likeness + likeness * likeness) / 2
+
+
+def _shift(among: Floats, sampled: Floats) -> float:
+    """From 0 if the typed rows lie as near the sample as each other, to 1 if they all lie nearer each other."""
+    if len(among) < 2 or not len(sampled):
+        return 0.0
+    nearest = (among - 2 * np.eye(len(among))).max(axis=1)
+    return float(max(np.sign((nearest - sampled.max(axis=1)[:, None]).round(5)).mean(), 0))

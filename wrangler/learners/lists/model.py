@@ -1,5 +1,6 @@
 """The ranker as some of the typed rows teach it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,12 @@ from wrangler.learners.lists.column import Column, Rows
 from wrangler.learners.lists.grams import Floats, Indexes
 from wrangler.learners.lists.memory import Memory
 from wrangler.learners.lists.ranker import Prior, adapt, chances
+from wrangler.learners.lists.encoder import Encoder
+from wrangler.task import Task
 
+MOST_TYPED = 3000
 _MOST_ADAPTING = 400
+_TAUGHT_WEIGHT = 0.4
 
 
 class Typed(NamedTuple):
@@ -26,6 +31,15 @@ class Ranking(NamedTuple):
     shift: float
 
 
+def read_task(task: Task, choices: Sequence[str], encoder: Encoder | None) -> tuple[Column, Typed]:
+    blank = [""] if any(not example.output for example in task.examples) else []
+    labels = [*dict.fromkeys(filter(None, choices)), *blank]
+    known = (*task.examples, *task.taught)[:MOST_TYPED]
+    column = Column(labels, [example.input for example in known], task.sample, encoder, not task.choices)
+    weights = np.where(np.arange(len(known)) < len(task.examples), 1.0, _TAUGHT_WEIGHT)
+    return column, Typed(column.read(column.typed), column.numbers([row.output for row in known]), weights)
+
+
 class Model:
     def __init__(self, column: Column, typed: Typed, kept: Indexes, prior: Prior) -> None:
         self._column = column
@@ -36,7 +50,9 @@ class Model:
             else None
         )
         self._shift = self.memory.shift if self.memory else 0.0
-        self.traits = np.array([1, 2 * column.spelled - 1, np.log(len(column.labels)) / 3 - 1.2, self._shift])
+        self.traits = np.array(
+            [1, 2 * column.spelling.usual - 1, np.log(len(column.labels)) / 3 - 1.2, self._shift]
+        )
         self.belief = prior.given(self.traits)
         if len(typed.labels):
             self._typed = gather(column, typed.rows, self.memory, typed=True)

@@ -10,7 +10,7 @@ import numpy as np
 from wrangler.learners.lists.candidates import SIGNS, UNUSED, Candidates
 from wrangler.learners.lists.grams import Floats, Indexes
 
-PRIORS = Path(__file__).with_name("priors.json")
+PRIORS = Path(__file__).with_name("priors.jsonl")
 
 
 class Belief(NamedTuple):
@@ -33,11 +33,11 @@ class Prior(NamedTuple):
 
 @cache
 def shipped() -> dict[str, Prior]:
-    """The priors for `letters` alone and with `meaning`."""
-    stored = json.loads(PRIORS.read_bytes())
+    lines = [json.loads(line) for line in PRIORS.read_bytes().splitlines()]
+    stored = {(line["prior"], line["sign"]): line for line in lines}
     return {
-        name: Prior(*(np.array([signs[sign][part] for sign in SIGNS]).T for part in Prior._fields))
-        for name, signs in stored.items()
+        name: Prior(*(np.array([stored[name, sign][part] for sign in SIGNS]).T for part in Prior._fields))
+        for name in {name for name, _ in stored}
     }
 
 

@@ -54,9 +54,8 @@ class Spelling:
         cosines[rows, places] = self._cosines(self.column, rows, listed[rows, places])
         self._claims = np.zeros(len(labels))
         np.maximum.at(self._claims, listed[rows, places], cosines[rows, places])
-        self.closest = listed[np.arange(len(listed)), cosines.argmax(axis=1)]
-        """For each row of `column`, the label that is spelled most like it, or -1."""
-        self.cosines: Floats = cosines.max(axis=1)
+        self.usual = float(cosines.max(axis=1).sum() / max(len(cosines), 1))
+        """How much a row is usually spelled like its closest label, from 0 to 1."""
 
     def label(self, text: str) -> int:
         """The label that a text spells, or -1."""
@@ -72,7 +71,7 @@ class Spelling:
 
     def signs(self, spelled: Spelled, rows: Indexes, labels: Indexes) -> dict[str, Floats]:
         cosine = self._cosines(spelled, rows, labels)
-        top = np.full(len(spelled.tight), 0.05)
+        top = np.full(len(spelled.tight), max(self.usual / 2, 0.05))
         np.maximum.at(top, rows, cosine)
         common = cpdist(spelled.tight[rows], self._tight[labels], scorer=LCSseq.similarity, dtype=np.int64)
         lengths = _lengths(spelled.tight)[rows], _lengths(self._tight[labels])

@@ -78,6 +78,7 @@ def overlap(texts: Words, rows: Indexes, names: Words, labels: Indexes) -> dict[
 
     row = _account(texts, row_pair, row_word, row_met, len(rows))
     name = _account(names, name_pair, name_word, name_met, len(rows))
+    clash = np.minimum(row["lost"], name["lost"])
     return {
         "row_covered": row["share"],
         "name_covered": name["share"],
@@ -86,9 +87,8 @@ def overlap(texts: Words, rows: Indexes, names: Words, labels: Indexes) -> dict[
         "shared": np.log1p(name["mass"]),
         "row_opens": row["opens"],
         "name_opens": name["opens"],
-        "words_agree": np.minimum(row["share"], 1)
-        * name["share"]
-        * (1 - np.minimum(row["lost"], name["lost"])),
+        "words_agree": row["share"] * name["share"] * (1 - clash),
+        "words_clash": clash,
         "numbers_clash": np.minimum(row["number_lost"], name["number_lost"]),
     }
 
