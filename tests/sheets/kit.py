@@ -5,19 +5,31 @@ import zipfile
 
 import openpyxl
 
-from wrangler import sheets
-from wrangler.task import Outcome
+from wrangler import sheets, words
+from wrangler.task import Outcome, Reason
 
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 
 
 def column_of(path, source="Raw", target="Clean", **options):
-    return sheets.open_table(path, wanted=[source, target], **options).column([source], target)
+    return sheets.open_table(path, wanted=[source, target], **options).columns([source], [target])[0]
 
 
 def inputs_of(path, source="Raw", target="Clean", **options):
     return [text for (text,) in column_of(path, source, target, **options).inputs]
+
+
+def because(text):
+    return Reason("problem", (text,))
+
+
+def filled(column, outcomes, terms="", kept=()):
+    return sheets.Filled(column, list(outcomes), words.note, terms, kept)
+
+
+def write(column, outcomes, destination, **options):
+    return sheets.write([filled(column, outcomes, **options)], destination)
 
 
 def outcomes_for(column, answer=str.upper):
@@ -26,20 +38,20 @@ def outcomes_for(column, answer=str.upper):
         if at in column.typed:
             yield Outcome("example", column.typed[at])
         elif at in column.problems:
-            yield Outcome("rejected", note=column.problems[at])
+            yield Outcome("rejected", reason=because(column.problems[at]))
         elif not text.strip():
             yield Outcome("empty")
         elif (value := answer(text)) is None:
-            yield Outcome("rejected", note="too hard")
+            yield Outcome("rejected", reason=because("too hard"))
         else:
             yield Outcome("ok", value, confidence=0.9)
 
 
 def fill(path, answer=str.upper, source="Raw", target="Clean", *, in_place=False, force=False, **options):
     table = sheets.open_table(path, wanted=[source, target], **options)
-    column = table.column([source], target)
+    [column] = table.columns([source], [target])
     destination = sheets.destination(table, None, in_place=in_place, force=force)
-    sheets.write(column, list(outcomes_for(column, answer)), destination)
+    write(column, outcomes_for(column, answer), destination)
     return destination.path
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sheets.kit import column_of, csv_rows, fill, inputs_of, text_file, workbook
+from sheets.kit import column_of, csv_rows, fill, inputs_of, text_file, workbook, write
 
 from wrangler import sheets
 from wrangler.errors import UsageError, WranglerError
@@ -11,6 +11,10 @@ from wrangler.sheets.cells import composed
 from wrangler.task import Example, Outcome
 
 SAMPLES = Path(__file__).parents[2] / "samples"
+
+
+def examples_in(path, width, **options):
+    return sheets.read_known(path, width, **options).examples
 
 
 @pytest.mark.parametrize(
@@ -34,7 +38,7 @@ def test_a_table_describes_its_columns(tmp_path):
     table = sheets.open_table(text_file(tmp_path, "Raw,,Id\na,x,1\na,y,2\n,z,3\nb,z,4\nc,z,5\n"))
     assert (table.headers, table.letters) == (["Raw", "", "Id"], ["A", "B", "C"])
     assert table.samples(0, 2) == ["a", "b"]
-    column = table.column(["id", "B"], "New")
+    [column] = table.columns(["id", "B"], ["New"])
     assert (column.source_names, column.inputs[0]) == (["Id", "B"], ("1", "x"))
 
 
@@ -121,19 +125,19 @@ def test_the_header_row_can_be_named(tmp_path):
     ],
 )
 def test_an_examples_file_may_have_a_header(tmp_path, text, count):
-    assert len(sheets.read_examples(text_file(tmp_path, text), 1)) == count
+    assert len(examples_in(text_file(tmp_path, text), 1)) == count
 
 
 def test_the_jobs_own_headers_mark_a_header_row(tmp_path):
     path = text_file(tmp_path, "Home town,Town\nOslo NO,Oslo\n")
-    assert sheets.read_examples(path, 1, names=["Home town", "Town"]) == [Example(("Oslo NO",), "Oslo")]
+    assert examples_in(path, 1, names=["Home town", "Town"]) == [Example(("Oslo NO",), "Oslo")]
 
 
 def test_examples_can_be_a_workbook_and_must_fit_the_job(tmp_path):
     path = workbook(tmp_path, [["Width", "Height", "Area"], [2, 3, 6]])
-    assert sheets.read_examples(path, 2) == [Example(("2", "3"), "6")]
+    assert examples_in(path, 2) == [Example(("2", "3"), "6")]
     with pytest.raises(UsageError, match="3 columns, and the examples need 2"):
-        sheets.read_examples(path, 1)
+        examples_in(path, 1)
 
 
 texts = st.text(st.sampled_from(" ,;\t\"'\n=-a1é"), max_size=6).map(composed)
@@ -147,14 +151,14 @@ texts = st.text(st.sampled_from(" ,;\t\"'\n=-a1é"), max_size=6).map(composed)
 def test_written_examples_read_back(tmp_path_factory, examples):
     path = tmp_path_factory.mktemp("examples") / "examples.csv"
     sheets.write_examples(path, ["2024", "b", "b"], examples)
-    assert sheets.read_examples(path, 2) == examples
+    assert examples_in(path, 2) == examples
 
 
 def test_a_wider_table_gives_examples_by_header(tmp_path):
     path = workbook(tmp_path, [["March"], ["Clean", "Other", "raw"], ["A", "#N/A", "a"], [None, 2, "b"]])
-    assert sheets.read_examples(path, 1, names=["Raw", "Clean"]) == [Example(("a",), "A")]
+    assert examples_in(path, 1, names=["Raw", "Clean"]) == [Example(("a",), "A")]
     with pytest.raises(UsageError, match='needs the headers "Raw", "Tidy"'):
-        sheets.read_examples(path, 1, names=["Raw", "Tidy"])
+        examples_in(path, 1, names=["Raw", "Tidy"])
 
 
 PEOPLE = """Id,Name,Town,Last,Remark
@@ -183,7 +187,7 @@ def test_the_samples_need_no_options(name, source, target):
 def test_an_output_names_its_own_columns(tmp_path):
     table = sheets.open_table(text_file(tmp_path, PEOPLE))
     destination = sheets.destination(table, None, in_place=False, force=False)
-    sheets.write(table.column(["Town", "Id"], "Code"), [Outcome("ok", "x")] * 4, destination)
+    write(*table.columns(["Town", "Id"], ["Code"]), [Outcome("ok", "x")] * 4, destination)
     assert sheets.guess_columns(sheets.open_table(destination.path))[:2] == (["Town", "Id"], "Code")
 
 

@@ -2,7 +2,19 @@ import csv
 
 import openpyxl
 import pytest
-from sheets.kit import column_of, csv_rows, fill, outcomes_for, sheet_of, text_file, values, workbook
+from sheets.kit import (
+    because,
+    column_of,
+    csv_rows,
+    fill,
+    filled,
+    outcomes_for,
+    sheet_of,
+    text_file,
+    values,
+    workbook,
+    write,
+)
 
 from wrangler import sheets
 from wrangler.errors import WranglerError
@@ -128,9 +140,9 @@ def digits(text):
 
 def run(path, decide=outcomes_for, terms="", kept=()):
     table = sheets.open_table(path)
-    column = table.column(["Raw"], "Clean", terms)
+    [column] = table.columns(["Raw"], ["Clean"])
     destination = sheets.destination(table, None, in_place=False, force=False)
-    sheets.write(column, list(decide(column)), destination, kept)
+    write(column, decide(column), destination, terms=terms, kept=kept)
     return destination.path
 
 
@@ -228,7 +240,7 @@ def test_words_in_the_other_flags_move_to_the_note(output):
 
 def test_words_that_the_encoding_lacks_are_still_wranglers(tmp_path):
     path = text_file(tmp_path, "Raw\né\n", "cp1252")
-    column = column_of(run(path, lambda _: [Outcome("rejected", note="=best guess: Łódź\nor é ")]))
+    column = column_of(run(path, lambda _: [Outcome("rejected", reason=because("=best guess: Łódź\nor é "))]))
     assert column.remarks == {}
 
 
@@ -264,16 +276,22 @@ def test_traded_labels_and_copied_rows_are_no_sort(tmp_path):
 
 
 def test_an_answer_is_current_while_its_input_and_terms_stand(tmp_path):
-    outcomes = [Outcome("ok", "A", "by rule", 0.97), Outcome("unsure", "B", "odd", 0.5), Outcome("ok", "")]
+    outcomes = [
+        Outcome("ok", "A", because("by rule"), 0.97),
+        Outcome("unsure", "B", because("odd"), 0.5),
+        Outcome("ok", ""),
+    ]
     output = run(text_file(tmp_path, "Raw\na\nb\nc\n"), lambda _: outcomes, "capitals")
     set_cells(output, A3="other")
-    table = sheets.open_table(output)
-    assert table.column(["Raw"], "Clean", "capitals").earlier == {
-        0: sheets.Earlier("A", "ok", 0.97, "by rule", True),
-        1: sheets.Earlier("B", "unsure", 0.5, "odd", False, same_input=False),
-        2: sheets.Earlier("", "ok", None, "", True),
+    earlier = column_of(output).earlier
+    assert {
+        at: (*each[:4], each.same_input, each.is_current("capitals")) for at, each in earlier.items()
+    } == {
+        0: ("A", "ok", 0.97, "by rule", True, True),
+        1: ("B", "unsure", 0.5, "odd", False, False),
+        2: ("", "ok", None, "", True, True),
     }
-    assert not any(each.current for each in table.column(["Raw"], "Clean", "small").earlier.values())
+    assert not any(each.is_current("small") for each in earlier.values())
 
 
 def test_a_correction_is_fresh_for_one_run_and_overrules_its_like(tmp_path):
@@ -295,8 +313,8 @@ def test_a_kept_row_stays_and_the_losses_are_counted(tmp_path, is_workbook):
     )
     before = column_of(output := fill(path))
     outcomes = [Outcome("rejected"), Outcome("rejected"), Outcome("ok", "new"), Outcome("ok", "D")]
-    assert sheets.losses(before, outcomes) == (2, 1)
-    assert sheets.losses(before, outcomes, kept={0}) == (1, 1)
+    assert sheets.losses(filled(before, outcomes)) == (2, 1)
+    assert sheets.losses(filled(before, outcomes, kept={0})) == (1, 1)
     after = column_of(run(output, lambda _: outcomes, kept={0})).earlier
     assert after[0] == before.earlier[0]
     assert {at: each.value for at, each in after.items()} == {0: "A", 2: "new", 3: "D"}
@@ -315,7 +333,8 @@ def test_a_version_1_sheet_opens_whole(tmp_path):
         )
     )
     assert column.typed == {0: "A", 3: "fixed", 4: "E"}
-    assert column.earlier == {1: sheets.Earlier("B", "ok", 0.97, "by rule", False)}
+    assert column.earlier == {1: sheets.Earlier("B", "ok", 0.97, "by rule", "")}
+    assert not column.earlier[1].is_current("")
     assert column.remarks == {0: "mine", 1: "seen: fine"}
     assert (column.fresh, column.overruled, column.vetoed) == ({3, 4}, {1}, set())
 
@@ -326,7 +345,7 @@ def test_an_output_gives_examples_apart_from_wranglers_answers(tmp_path, has_not
         Outcome("example", "A"),
         Outcome("ok", "B"),
         Outcome("unsure", "C"),
-        Outcome("rejected", note="?"),
+        Outcome("rejected", reason=because("?")),
     ]
     path = text_file(tmp_path, "Id,Clean,Raw\n1,A,a\n2,,b\n3,,c\n4,,d\n5,,e\n")
     output = run(path, lambda _: [*outcomes, Outcome("ok", "E")])

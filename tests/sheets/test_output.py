@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from sheets.kit import column_of, csv_rows, fill, outcomes_for, text_file, workbook
+from sheets.kit import column_of, csv_rows, fill, outcomes_for, text_file, workbook, write
 
 from wrangler import sheets
 from wrangler.errors import UsageError, WranglerError
@@ -22,7 +22,7 @@ def path(tmp_path):
 
 def prepare(path, output=None, in_place=False, force=False):
     table = sheets.open_table(path)
-    column = table.column(["Raw"], "Clean")
+    [column] = table.columns(["Raw"], ["Clean"])
     return (
         column,
         list(outcomes_for(column)),
@@ -39,7 +39,7 @@ def test_the_input_is_untouched_and_no_temporary_file_is_left(path):
 def test_a_confidence_is_never_rounded_up(path):
     column, outcomes, destination = prepare(path)
     outcomes[1:] = [Outcome("rejected", confidence=0.897), Outcome("ok", "C", confidence=0.94)]
-    sheets.write(column, outcomes, destination)
+    write(column, outcomes, destination)
     assert [row[3] for row in csv_rows(destination.path)[2:]] == ["0.89", "0.94"]
 
 
@@ -69,7 +69,7 @@ def test_corrections_stay_protected_after_a_run_in_place(path):
 def test_answers_typed_in_review_are_protected(path):
     column, outcomes, destination = prepare(path)
     outcomes[1] = Outcome("example", "mine")
-    sheets.write(column, outcomes, destination)
+    write(column, outcomes, destination)
     with pytest.raises(WranglerError, match="--force"):
         fill(path)
 
@@ -79,7 +79,7 @@ def test_a_file_saved_during_the_run_is_left_alone(path, in_place):
     column, outcomes, destination = prepare(path, in_place=in_place, force=True)
     destination.path.write_text("saved meanwhile")
     with pytest.raises(WranglerError, match="during the run"):
-        sheets.write(column, outcomes, destination)
+        write(column, outcomes, destination)
     assert destination.path.read_text() == "saved meanwhile"
     assert not list(path.parent.glob(".wrangler*"))
 
@@ -87,9 +87,7 @@ def test_a_file_saved_during_the_run_is_left_alone(path, in_place):
 def test_an_input_saved_during_the_run_is_pointed_out(path):
     job = prepare(path)
     path.write_text("Raw\nnew\n")
-    assert sheets.write(*job).messages == [
-        "data.csv was saved during the run. Run again to take in its changes."
-    ]
+    assert write(*job).messages == ["data.csv was saved during the run. Run again to take in its changes."]
 
 
 @pytest.mark.parametrize("in_place", [False, True])
@@ -98,9 +96,9 @@ def test_review_can_save_again_and_again(path, in_place, is_workbook):
     if is_workbook:
         path = workbook(path.parent, [["Raw", "Clean"], ["a", "A"], ["b"], ["c"]])
     column, outcomes, destination = prepare(path, in_place=in_place)
-    sheets.write(column, outcomes, destination)
+    write(column, outcomes, destination)
     outcomes[:] = [Outcome("example", "=replaced"), Outcome("example", ""), Outcome("ok", "", confidence=1.0)]
-    sheets.write(column, outcomes, destination)
+    write(column, outcomes, destination)
     again = column_of(destination.path)
     assert again.typed == {0: "=replaced", 1: ""}
     assert not again.layout.new
@@ -110,7 +108,7 @@ def test_a_failed_write_leaves_the_old_output(path):
     before = fill(path).read_bytes()
     column, outcomes, destination = prepare(path)
     with pytest.raises(ValueError, match="shorter"):
-        sheets.write(column, outcomes[:-1], destination)
+        write(column, outcomes[:-1], destination)
     assert destination.path.read_bytes() == before
     assert not list(path.parent.glob(".wrangler*"))
 
@@ -145,8 +143,8 @@ def test_links_and_permissions_survive(path):
 def test_an_answer_that_cannot_be_written_is_returned(path):
     column, outcomes, destination = prepare(path)
     outcomes[2] = Outcome("ok", "x" * 10_001)
-    written = sheets.write(column, outcomes, destination)
-    assert written.refused == {2: "the answer is over 10,000 characters"}
+    written = write(column, outcomes, destination)
+    assert written.refused == [{2: "the answer is over 10,000 characters"}]
     assert "(row 4)" in written.messages[0]
 
 

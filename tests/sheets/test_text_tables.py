@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sheets.kit import column_of, csv_rows, fill, inputs_of, outcomes_for, text_file
+from sheets.kit import column_of, csv_rows, fill, inputs_of, outcomes_for, text_file, write
 
 from wrangler import sheets
 from wrangler.errors import UsageError, WranglerError
@@ -232,7 +232,7 @@ def test_notes_and_headers_never_run_as_formulas(tmp_path):
     assert column.problems == {0: "the Raw cell is over 10,000 characters"}
     column.problems[0] = "=HYPERLINK()"
     destination = sheets.destination(sheets.open_table(path), None, in_place=False, force=False)
-    sheets.write(column, list(outcomes_for(column)), destination)
+    write(column, outcomes_for(column), destination)
     rows = [line.split(",") for line in destination.path.read_text().splitlines()]
     assert rows[0][1:3] == ["'=Sum", "'=Sum status"]
     assert rows[1][4].startswith("'=HYPERLINK()")

@@ -129,6 +129,3 @@ class Grid(Protocol):
 
         The layouts share their header row, and no column.
         """
-
-    def save(self, layout: Layout, entries: Iterable[Entry], file: IO[bytes]) -> list[str]:
-        return self.save_all([(layout, entries)], file)
