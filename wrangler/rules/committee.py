@@ -8,13 +8,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from wrangler.rules.evidence import distinct
 from wrangler.rules.search import Program
 from wrangler.rules.terms import Term, latest, literal_bits
-from wrangler.shapes import skeleton, text_shape
+from wrangler.shapes import skeleton, text_shape, text_shapes
 from wrangler.task import Example, Input
 
 MEMBERS = 8
-LEAST_WEIGHT = 0.008
+MEMBER_BITS = 6.0
+"""A program that is less likely than the best by more than this has no vote."""
+RIVAL_BITS = 5.5
+"""One calculation that is dearer than the best program by no more than this is a plain rival."""
 FAILURE_BITS = 6.0
 ODDNESS_BITS = 4.0
 
@@ -31,6 +35,8 @@ class Votes(NamedTuple):
     """The answer's share of the weight of the programs that answered."""
     silent: NDArray[np.float64]
     """The weight of the programs that gave no answer."""
+    rival: NDArray[np.bool_]
+    """Whether a plain rival gave another answer, in as usual a form."""
     splits: NDArray[np.int_]
     """A bit for each program that gave another answer."""
     seconds: dict[int, str]
@@ -51,6 +57,13 @@ class Likeness:
 
     def oddness(self, answer: str) -> float:
         return self.shape_oddness(text_shape(answer)) + 0.25 * (self.length not in (None, len(answer)))
+
+    def oddnesses(self, answers: Sequence[str]) -> NDArray[np.float64]:
+        keys, index = distinct(text_shapes(answers))
+        found = np.array([self.shape_oddness(key) for key in keys])[index]
+        if self.length is not None:
+            found += 0.25 * (np.fromiter(map(len, answers), np.int_) != self.length)
+        return found
 
     def shape_oddness(self, key: str) -> float:
         if key in self.shapes:
@@ -75,12 +88,28 @@ class Committee:
         self.examples = examples
         self.likeness = Likeness([example.output for example in examples])
         # The rest of the column is evidence too: the intended program answers it, and in the usual form.
-        scored = [(log2(p.weight) - self._misgiving(p.answers[:sampled]), p) for p in programs]
-        scored.sort(key=lambda pair: -pair[0])
-        weights = [2 ** (score - scored[0][0]) for score, _ in scored[:MEMBERS]]
-        weights = [weight for weight in weights if weight >= LEAST_WEIGHT]
-        self.programs = [program for _, program in scored[: len(weights)]]
+        misgivings = [self._misgiving(program.answers[:sampled]) for program in programs]
+        # A weight sums a program's synonyms, which multiply with its terms, so its own price counts as much.
+        ranked = sorted(
+            (
+                ((p.bits - log2(p.weight)) / 2 + more, p.bits + more, p)
+                for p, more in zip(programs, misgivings, strict=True)
+            ),
+            key=lambda entry: entry[0],
+        )
+        least, price, _ = ranked[0]
+        plain = [n for n, (_, bits, p) in enumerate(ranked) if bits <= price + RIVAL_BITS and _calculates(p)][
+            :MEMBERS
+        ]
+        kept = [
+            n
+            for n, entry in enumerate(ranked)
+            if n in plain or (n < MEMBERS and entry[0] <= least + MEMBER_BITS)
+        ]
+        weights = [2 ** (least - ranked[n][0]) for n in kept]
+        self.programs = [ranked[n][2] for n in kept]
         self.weights = [weight / sum(weights) for weight in weights]
+        self._plain = [number for number, n in enumerate(kept) if n in plain]
         self.best = self.programs[0]
         self.kind = latest(term.kind for term in self.best.terms)
         self.gain = gain(self.best, examples)
@@ -95,9 +124,9 @@ class Committee:
         pieces = {term: list(map(term.run, rows)) for term in terms}
         given = [_joined([pieces[term] for term in program.terms]) for program in self.programs]
         size, first = len(rows), given[0]
-        zeros = np.zeros(size, dtype=np.int_)
-        votes = Votes(first.copy(), zeros, np.ones(size), np.zeros(size), zeros.copy(), {}, pieces)
-        disputed = np.zeros(size, dtype=np.bool_)
+        programs, splits = np.zeros((2, size), dtype=np.int_)
+        disputed, rival = np.zeros((2, size), dtype=np.bool_)
+        votes = Votes(first.copy(), programs, np.ones(size), np.zeros(size), rival, splits, {}, pieces)
         for texts, weight in zip(given, self.weights, strict=True):
             if texts != first:
                 silent = np.fromiter([text is None for text in texts], np.bool_, size)
@@ -112,7 +141,9 @@ class Committee:
             if others:
                 votes.share[position] = tally[answer] / sum(tally.values())
                 votes.splits[position] = sum(1 << n for n, a in enumerate(answers) if a not in (None, answer))
-                votes.seconds[position] = others[0]
+                plain = [a for n in self._plain if (a := answers[n]) is not None and a != answer]
+                plain = [a for a in plain if self.likeness.oddness(a) <= self.likeness.oddness(answer)]
+                votes.rival[position], votes.seconds[position] = bool(plain), (plain or others)[0]
         return votes
 
     def answer(self, row: Input) -> str | None:
@@ -133,6 +164,12 @@ class Committee:
             for answer in tally:
                 tally[answer] *= 2 ** (-2 * self.likeness.oddness(answer))
         return tally
+
+
+def _calculates(program: Program) -> bool:
+    """Tell whether a program is one calculation, such as rounding or adding days, with any fixed text."""
+    kinds = [term.kind for term in program.terms if term.kind != "constant"]
+    return len(kinds) == 1 and kinds[0] not in ("text", "table")
 
 
 def _joined(pieces: list[Texts]) -> Texts:

@@ -1,21 +1,23 @@
 """Dividing the examples among as few committees as explain them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import combinations
 
 from wrangler.rules.column import Column
 from wrangler.rules.committee import Committee, gain
-from wrangler.rules.hidden import Norms
+from wrangler.rules.hidden import CLEAR, norms, plainest
 from wrangler.rules.language import programs_for
 from wrangler.rules.search import Program
-from wrangler.rules.terms import price
+from wrangler.rules.terms import Term, price
 from wrangler.shapes import group_by_shape, shape, varied
 from wrangler.task import Example
 
 SEEDS = 5
 """A search fits this many examples at first; the others check what it finds."""
-SEARCHES = 28
-SEARCHED_CHARACTERS = 60_000
+WORK = 9_000
+"""No search starts once this much is done, as `_work` counts it."""
+LABEL_WORK = 1_500
+"""The same where the answers come from a list, which learners do better."""
 CORRECTIONS = 4
 BRANCHES = 12
 BRANCH_BITS = 8.0
@@ -25,63 +27,67 @@ CONTORTED_BITS = 28.0
 class _Fit:
     """Programs that fit the same examples."""
 
-    def __init__(self, seeds: list[Example], programs: list[Program], fitted: list[Example]) -> None:
-        self.seeds, self.programs, self.fitted = seeds, programs, fitted
+    def __init__(
+        self, seeds: list[Example], programs: list[Program], fitted: Mapping[Example, float]
+    ) -> None:
+        self.seeds, self.programs, self.fitted = seeds, programs, list(fitted)
+        self.weight = sum(fitted.values())
         cheapest = min(programs, key=lambda program: program.bits)
-        self.gain = gain(cheapest, fitted)
+        self.gain = gain(cheapest, self.fitted)
         self.bits = price([term for term in cheapest.terms if term.kind != "constant"])
+        # Each example left over needs a branch of its own, so fitting it is worth more than its bits.
+        self.worth = (
+            (self.gain + cheapest.bits) * self.weight / len(fitted)
+            - cheapest.bits
+            + BRANCH_BITS * self.weight
+        )
 
 
 class Cover:
-    def __init__(self, weights: Mapping[Example, float], column: Column) -> None:
-        self.weights, self.column = weights, column
-        examples = list(weights)
-        checked = [examples[position].input for position in varied([e.input for e in examples], 24)]
-        self.rows = [*column.sample, *column.probes, *checked]
-        self.searched: dict[frozenset[Example], list[Program]] = {}
-        self.characters = 0
+    def __init__(self, weights: Mapping[Example, float], column: Column, work: int) -> None:
+        self.weights, self.column, self._work_left = weights, column, work
+        inputs = [example.input for example in weights]
+        self._rows = [*column.sample, *column.probes, *(inputs[position] for position in varied(inputs, 24))]
+        self._searched: dict[frozenset[Example], list[Program]] = {}
+        self._fitted: dict[tuple[Term[str], ...], set[Example]] = {}
+        self._fits: list[_Fit] = []
+        left = list(weights)
+        while left and len(self._fits) < BRANCHES and (fit := self._widest(left)):
+            self._fits.append(fit)
+            fitted = set(fit.fitted)
+            left = [example for example in left if example not in fitted]
+        self.seeds = {seed for fit in self._fits for seed in fit.seeds}
+        """The examples that the programs were made to fit."""
 
     def committees(self) -> list[Committee]:
         """Return a committee for each branch, widest first. Examples that none fits are exceptions."""
-        fits: list[_Fit] = []
-        left = list(self.weights)
-        while left and len(fits) < BRANCHES and (fit := self._widest(left)):
-            fits.append(fit)
-            fitted = set(fit.fitted)
-            left = [example for example in left if example not in fitted]
-        found = [Committee(fit.programs, fit.fitted, len(self.column.sample)) for fit in fits]
-        return [committee for committee in found if self._real(committee, found[0])]
+        return self._committees(self._fits)
 
-    def narrowed(self, committees: Sequence[Committee], kept: Mapping[Example, float]) -> list[Committee]:
-        """Return the committees that some of the examples would have chosen, of the programs found."""
-        found = []
-        for committee in committees:
-            if fitted := [example for example in committee.examples if example in kept]:
-                programs = [
-                    program
-                    for programs in self.searched.values()
-                    for program in programs
-                    if all(program.run(example.input) == example.output for example in fitted)
-                ]
-                found.append(Committee(programs, fitted, len(self.column.sample)))
-        return [committee for committee in found if self._real(committee, found[0])]
+    def without(self, examples: Collection[Example]) -> list[Committee]:
+        """Return the committees that the other examples would have chosen, of the programs found."""
+        found = {program.answers: program for programs in self._searched.values() for program in programs}
+        fits = []
+        for fit in self._fits:
+            if kept := {example: self.weights[example] for example in fit.fitted if example not in examples}:
+                programs = found | {program.answers: program for program in fit.programs}
+                fitting = [p for p in programs.values() if self._fits_of(p).issuperset(kept)]
+                if _convincing(narrowed := _Fit(fit.seeds, fitting, kept)):
+                    fits.append(narrowed)
+        return self._committees(fits)
 
-    def _real(self, committee: Committee, main: Committee) -> bool:
-        """A branch that only repeats its one example is an exception, not a case."""
-        weight = sum(self.weights[example] for example in committee.examples)
-        if weight != 1 or len(self.weights) == 1:
-            return weight >= 1
-        (example,) = committee.examples
-        if committee is not main and not _stands_out(example, main):
-            return False
-        return committee.gain > 0 or not example.output
+    def _committees(self, fits: Sequence[_Fit]) -> list[Committee]:
+        found: list[Committee] = []
+        for fit in sorted(fits, key=lambda fit: -fit.weight):
+            if fit.weight > 1 or len(self.weights) == 1 or _is_case(fit, found):
+                found.append(Committee(fit.programs, fit.fitted, len(self.column.sample)))
+        return found
 
     def _widest(self, pool: list[Example]) -> _Fit | None:
         best: _Fit | None = None
         for depth, tier in enumerate(self._seedings(pool)):
             for seeds in tier:
                 fit = self._fit(seeds, pool)
-                if fit and (best is None or _worth(fit) > _worth(best)):
+                if fit and (best is None or fit.worth > best.worth):
                     best = fit
                 if best and len(best.fitted) >= max(len(pool) - 1, len(seeds)) and _plain(best):
                     break
@@ -91,6 +97,7 @@ class Cover:
 
     def _seedings(self, pool: list[Example]) -> Iterator[list[list[Example]]]:
         """Yield tiers of example sets to search on: all, all but one, those that look alike, single ones."""
+        pool = [example for example in pool if self.weights[example] == 1] or pool
         inputs = [example.input for example in pool]
         seeds = [pool[position] for position in varied(inputs, SEEDS)]
         yield [seeds]
@@ -117,38 +124,53 @@ class Cover:
             example = wrong[group_by_shape(example.input for example in wrong)[0][0]]
             tried.add(example)
             wider = self._fit([*fit.seeds, example], pool)
-            if wider and _worth(wider) > _worth(fit):
+            if wider and wider.worth > fit.worth:
                 fit = wider
         return fit
 
     def _fit(self, seeds: list[Example], pool: list[Example]) -> _Fit | None:
         key = frozenset(seeds)
-        if key not in self.searched:
-            if len(self.searched) >= SEARCHES or self.characters > SEARCHED_CHARACTERS:
+        if key not in self._searched:
+            if self._work_left <= 0:
                 return None
-            self.characters += sum(len(text) for seed in seeds for text in (*seed.input, seed.output))
-            self.searched[key] = programs_for(seeds, self.column, self.rows)
+            self._work_left -= _work(seeds)
+            self._searched[key] = programs_for(seeds, self.column, self._rows)[
+                : 48 if len(self.weights) < 100 else 12
+            ]
         by_fitted: dict[tuple[Example, ...], list[Program]] = {}
-        for program in self.searched[key][: 48 if len(pool) < 100 else 12]:
-            fitted = tuple(example for example in pool if program.run(example.input) == example.output)
-            if fitted:
+        for program in self._searched[key]:
+            if fitted := tuple(filter(self._fits_of(program).__contains__, pool)):
                 by_fitted.setdefault(fitted, []).append(program)
-        fits = [_Fit(seeds, programs, list(fitted)) for fitted, programs in by_fitted.items()]
-        return max(fits, key=_worth, default=None)
+        fits = [
+            _Fit(seeds, programs, {e: self.weights[e] for e in fitted})
+            for fitted, programs in by_fitted.items()
+        ]
+        return max(fits, key=lambda fit: fit.worth, default=None)
+
+    def _fits_of(self, program: Program) -> set[Example]:
+        if program.terms not in self._fitted:
+            self._fitted[program.terms] = {e for e in self.weights if program.run(e.input) == e.output}
+        return self._fitted[program.terms]
 
 
-def _stands_out(example: Example, main: Committee) -> bool:
-    """Tell whether something in a row could be why it is treated unlike the committee's examples."""
-    return (
-        main.best.run(example.input) is None
-        or shape(example.input) not in {shape(other.input) for other in main.examples}
-        or bool(Norms(main.best, main.examples).differences(example.input))
-    )
+def _is_case(fit: _Fit, wider: Sequence[Committee]) -> bool:
+    """Tell a case that one example shows from an exception.
+
+    Its program must do more than repeat it, and something in its row must be a reason to treat it apart.
+    """
+    example = fit.fitted[0]
+    if fit.weight < 1 or (fit.gain <= 0 and example.output):
+        return False
+    if not wider or wider[0].best.run(example.input) is None:
+        return True
+    rows = [other.input for other in wider[0].examples]
+    difference = plainest(norms(wider[0].best, rows), example.input)
+    return shape(example.input) not in set(map(shape, rows)) or bool(difference and difference.level >= CLEAR)
 
 
-def _worth(fit: _Fit) -> float:
-    """Each example left over needs a branch of its own, so fitting it is worth more than its bits."""
-    return fit.gain + BRANCH_BITS * len(fit.fitted)
+def _work(seeds: Sequence[Example]) -> int:
+    """A search looks through the inputs at each place in the outputs, so an output's length counts most."""
+    return 150 + sum(min(sum(map(len, seed.input)), 400) + 6 * min(len(seed.output), 60) for seed in seeds)
 
 
 def _convincing(fit: _Fit) -> bool:

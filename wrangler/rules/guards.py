@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
+from math import comb, log2
 from typing import NamedTuple
 
 from wrangler.rules.committee import Committee
@@ -13,6 +14,7 @@ from wrangler.shapes import digit_shape, shape, skeleton
 from wrangler.task import Example, Input
 
 KEPT = 6
+PLAIN_BITS = 7.0
 
 
 class Guard(NamedTuple):
@@ -26,6 +28,7 @@ class Chooser:
 
     def __init__(self, committees: Sequence[Committee], examples: Sequence[Example]) -> None:
         self.guards = [_guards(committee, examples) for committee in committees]
+        self._committees, self._total = committees, len(examples)
 
     def scores(self, row: Input) -> list[float]:
         return [
@@ -36,8 +39,17 @@ class Chooser:
             for guards in self.guards
         ]
 
+    def is_plain(self, branch: int) -> bool:
+        """Tell whether a branch has a simple guard, which is unlikely to pick out its examples by chance."""
+        chance_bits = log2(comb(self._total, len(self._committees[branch].examples)))
+        return any(guard.bits <= min(PLAIN_BITS, chance_bits - 2) for guard in self.guards[branch])
+
     def words(self, branch: int) -> str:
-        return f"if {self.guards[branch][0].words}" if self.guards[branch] else "otherwise"
+        return (
+            self.guards[branch][0].words
+            if self.guards[branch]
+            else _like(self._committees[branch].examples[0].input)
+        )
 
 
 def _guards(committee: Committee, examples: Sequence[Example]) -> list[Guard]:
@@ -60,16 +72,19 @@ def _guards(committee: Committee, examples: Sequence[Example]) -> list[Guard]:
 
 def _candidates(committee: Committee, own: list[Input], others: list[Input]) -> Iterator[Guard]:
     if committee.kind != "constant":
-        yield Guard(lambda row: bool(committee.best.run(row)), "it applies", 3)
+        yield Guard(lambda row: bool(committee.best.run(row)), "the row has that", 3)
     for key, bits in ((shape, 4.0), (digit_shape, 4.5), (lambda row: skeleton(shape(row)), 4.0)):
         seen = set(map(key, own))
-        words = f"the row looks like {quoted(' '.join(own[0]))}"
-        yield Guard(partial(_among, key, seen), words, bits + 1.5 * min(len(seen), 4))
+        yield Guard(partial(_among, key, seen), _like(own[0]), bits + 1.5 * min(len(seen), 4))
     for cell in cells(len(own[0])):
         texts, other_texts = ([cell.run(row) or "" for row in rows] for rows in (own, others))
         for test, yes, no, bits in _tests(texts, other_texts):
             yield Guard(partial(_passes, cell, test, True), f"{cell.words} {yes}", bits)
             yield Guard(partial(_passes, cell, test, False), f"{cell.words} {no}", bits + 0.5)
+
+
+def _like(row: Input) -> str:
+    return f"the row is like {quoted(' | '.join(row))}"
 
 
 def _among(key: Callable[[Input], Hashable], seen: set[str], row: Input) -> bool:

@@ -1,16 +1,21 @@
 """Fitting a rule to a task, and applying it with evidence."""
 
+import re
 from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 from rapidfuzz.distance import OSA
 
 from wrangler.method import Guesses
+from wrangler.rules.branch import Branch
 from wrangler.rules.column import Column
 from wrangler.rules.committee import Committee
-from wrangler.rules.cover import Cover
-from wrangler.rules.evidence import Branch, Findings, distinct
+from wrangler.rules.cover import LABEL_WORK, WORK, Cover
+from wrangler.rules.evidence import Findings, distinct
 from wrangler.rules.guards import Chooser
+from wrangler.rules.hidden import CLEAR
+from wrangler.rules.search import Program
+from wrangler.rules.terms import quoted
 from wrangler.shapes import shape, skeleton, varied
 from wrangler.task import Example, Input, Reason, Task
 
@@ -18,6 +23,8 @@ TAUGHT = 60
 """The most taught rows that a rule is fitted on. The others test it."""
 TAUGHT_WEIGHT = 0.34
 FOLDS = 8
+
+_DIFFERENCES = ("rule_swapped", "rule_lost", "rule_apart", "rule_new", "rule_count", "rule_size", "rule_risk")
 
 
 class Branches:
@@ -29,10 +36,11 @@ class Branches:
         self.committees = committees
         self.chooser = Chooser(committees, list(examples)) if len(committees) > 1 else None
         owners = [self.choose(row)[0] for row in sample]
-        self.branches = [
-            Branch(committee, examples, [row for row, n in zip(sample, owners, strict=True) if n == number])
-            for number, committee in enumerate(committees)
-        ]
+        self.branches = []
+        for number, committee in enumerate(committees):
+            own = [row for row, owner in zip(sample, owners, strict=True) if owner == number]
+            apart = self.chooser is not None and self.chooser.is_plain(number)
+            self.branches.append(Branch(committee, examples, own, apart))
 
     def choose(self, row: Input) -> tuple[int, float]:
         """Return the row's branch, and how clear that choice is."""
@@ -74,33 +82,37 @@ class Rule:
 
     @property
     def words(self) -> str:
-        chooser = self._whole.chooser
-        texts = [", then ".join(term.words for term in c.best.terms) for c in self._whole.committees]
-        if chooser is None:
-            return texts[0]
-        cases = [f"{chooser.words(number)}: {text}" for number, text in enumerate(texts)]
-        return "; ".join(sorted(cases, key=lambda case: case.startswith("otherwise")))
+        main, *others = [self._words(committee.best) for committee in self._whole.committees]
+        if (chooser := self._whole.chooser) is None:
+            return main
+        cases = [f"if {self._headed(chooser.words(n))}: {text}" for n, text in enumerate(others, 1)]
+        return "; ".join([*cases, f"otherwise: {main}"])
 
     def apply(self, inputs: Sequence[Input]) -> Guesses:
-        return Guesses(*self._findings(inputs)[:3])
+        return self._findings(inputs).guesses()
 
     def trial(self) -> Guesses:
-        """Guess each fitted example with only those of the programs found that the other examples choose."""
-        examples = [*self._task.examples, *self._task.taught]
-        found = Findings.empty(len(examples))
+        """Guess each example with the programs that the others choose, of those already found."""
+        examples, weights = [*self._task.examples, *self._task.taught], self._cover.weights
+        numbers = {example: number % FOLDS for number, example in enumerate(weights)}
         folds: dict[int | None, list[int]] = {}
-        numbers = {example: number % FOLDS for number, example in enumerate(self._cover.weights)}
         for position, example in enumerate(examples):
             folds.setdefault(numbers.get(example), []).append(position)
+        found = Findings.empty(len(examples))
         for fold, positions in folds.items():
             branches = self._whole
             if fold is not None:
-                kept = {e: weight for e, weight in self._cover.weights.items() if numbers[e] != fold}
-                if not (committees := self._cover.narrowed(self._whole.committees, kept)):
+                kept = {example: weight for example, weight in weights.items() if numbers[example] != fold}
+                if not (committees := self._cover.without(weights.keys() - kept)):
                     continue
                 branches = Branches(committees, kept, self._cover.column.sample)
             branches.fill(found, [examples[position].input for position in positions], positions)
-        return Guesses(*found[:3])
+        # The search saw a seed. If no other example is like it, the programs may fit it only for that reason.
+        for position, example in enumerate(examples):
+            unlike = found.evidence["hidden"][position] >= CLEAR
+            if unlike and example in self._cover.seeds and found.answers[position] == example.output:
+                found.answers[position] = None
+        return found.guesses()
 
     def rivals(self, input: Input) -> list[str]:
         committees = self._whole.committees
@@ -113,7 +125,7 @@ class Rule:
         found = self._findings(inputs)
         pairs, index = distinct(list(zip(found.branches.tolist(), found.programs.tolist(), strict=True)))
         programs = [self._whole.committees[branch].programs[number] for branch, number in pairs]
-        reasons = [Reason("rule", (", then ".join(term.words for term in p.terms),)) for p in programs]
+        reasons = [Reason("rule", (self._words(program),)) for program in programs]
         return [reasons[number] for number in index.tolist()]
 
     def kinds(self, inputs: Sequence[Input]) -> list[Hashable]:
@@ -123,11 +135,21 @@ class Rule:
         for row, doubt, branch, split in zip(inputs, found.doubts, found.branches, found.splits, strict=True):
             if doubt and doubt.code in ("rule_rivals", "rule_day_or_month"):
                 keys.append((int(branch), int(split)))
-            elif doubt and doubt.facts:
-                keys.append(doubt)
+            elif doubt and doubt.code in _DIFFERENCES:
+                keys.append((int(branch), doubt))
             else:
                 keys.append((int(branch), doubt, skeleton(shape(row))))
         return keys
+
+    def _words(self, program: Program) -> str:
+        return self._headed(", then ".join(term.words for term in program.terms))
+
+    def _headed(self, words: str) -> str:
+        """Call each input column by its header, where the task has them."""
+        headers = {
+            f"input {number}": f"column {quoted(name)}" for number, name in enumerate(self._task.sources, 1)
+        }
+        return re.sub(r"“[^”]*”|\binput \d+\b", lambda match: headers.get(match[0], match[0]), words)
 
     def _findings(self, inputs: Sequence[Input]) -> Findings:
         found = Findings.empty(len(inputs))
@@ -138,8 +160,9 @@ class Rule:
         if len(self.exceptions) != 1 or len(self._task.examples) < 4:
             return None
         (misfit,) = self.exceptions
-        (answer,), _, (doubt,) = self.apply([misfit.input])
-        if answer is None or doubt or answer.lower() == misfit.output.lower():
+        found = self._findings([misfit.input])
+        answer, explained = found.answers[0], found.splits[0] or found.evidence["hidden"][0] >= CLEAR
+        if answer is None or explained or answer.lower() == misfit.output.lower():
             return None
         return (
             misfit if OSA.distance(answer, misfit.output) <= 1 + len(answer) // 12 < len(answer) - 1 else None
@@ -154,7 +177,11 @@ def fit(task: Task) -> Rule | None:
     weights = dict.fromkeys(task.examples, 1.0) | dict.fromkeys(chosen, TAUGHT_WEIGHT)
     if not weights:
         return None
-    cover = Cover(weights, Column(task.sample, [example.input for example in weights]))
+    cover = Cover(
+        weights,
+        Column(task.sample, [example.input for example in weights]),
+        LABEL_WORK if task.choices else WORK,
+    )
     committees = cover.committees()
     return Rule(task, cover, committees) if committees else None
 

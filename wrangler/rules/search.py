@@ -24,7 +24,8 @@ STEP_BITS = 1.0
 SPLIT_BITS = 2.0
 
 Answers = tuple[str | None, ...]
-Lattice = dict[Offsets, dict[Offsets, list[Offer]]]
+Lattice = dict[Offsets, dict[Offsets, list[list[Offer]]]]
+"""From each state to each next one, every proposer's offers, cheapest first."""
 
 
 class Program(NamedTuple):
@@ -70,11 +71,13 @@ def _explore(proposers: Sequence[Proposer], outputs: Sequence[str]) -> tuple[Lat
             continue
         steps = lattice[state] = {}
         for proposer in proposers:
-            for offered in proposer(state):
-                steps.setdefault(tuple(map(add, state, offered.lengths)), []).append(offered)
-        for following, offers in steps.items():
-            offers.sort(key=lambda offered: offered.bits)
-            bits = reached[state] + offers[0].bits + _toll(outputs, following)
+            own: dict[Offsets, list[Offer]] = {}
+            for offered in sorted(proposer(state), key=lambda offered: offered.bits):
+                own.setdefault(offered.lengths, []).append(offered)
+            for lengths, offers in own.items():
+                steps.setdefault(tuple(map(add, state, lengths)), []).append(offers)
+        for following, families in steps.items():
+            bits = reached[state] + _cheapest(families) + _toll(outputs, following)
             if bits < reached.get(following, inf):
                 reached[following] = bits
                 heapq.heappush(queue, (bits - progress_bits * sum(following), following))
@@ -110,8 +113,8 @@ def _programs(
     remaining = {goal: 0.0}
     for state in reversed(order):
         ahead = [
-            offers[0].bits + _toll(outputs, following) + remaining[following]
-            for following, offers in lattice[state].items()
+            _cheapest(families) + _toll(outputs, following) + remaining[following]
+            for following, families in lattice[state].items()
             if following in remaining
         ]
         if ahead:
@@ -120,25 +123,32 @@ def _programs(
     beams: dict[Offsets, dict[Answers, Program]] = {order[0]: {(): Program((), 0.0, 1.0, ("",) * len(rows))}}
     for state in order:
         beam = _likeliest(beams.pop(state, {}).values(), BEAM)
-        for following, offers in lattice[state].items() if beam else ():
+        for following, families in lattice[state].items() if beam else ():
             toll = _toll(outputs, following)
             spare = limit - min(reached[state], beam[0].bits) - toll - remaining.get(following, inf)
-            for step in _steps(offers, spare, rows):
+            for step in _steps(families, spare, rows):
                 for program in beam:
                     if step.bits - log2(program.weight / beam[0].weight) <= spare + 2:
                         _merge(beams.setdefault(following, {}), _extended(program, step, toll))
     return _likeliest(beams.get(goal, {}).values(), 3 * BEAM)
 
 
-def _steps(offers: list[Offer], spare: float, rows: Sequence[Input]) -> list[Program]:
-    """Return the affordable terms of some offers as one-term programs, merged where they answer alike."""
-    terms = [term for offered in offers[:TERMS_PER_STEP] if offered.bits <= spare for term in offered.terms()]
+def _cheapest(families: list[list[Offer]]) -> float:
+    return min(offers[0].bits for offers in families)
+
+
+def _steps(families: list[list[Offer]], spare: float, rows: Sequence[Input]) -> list[Program]:
+    """Return the affordable terms as one-term programs, merged where they answer alike.
+
+    Each family has its own allowance, or the many ways to cut a text would crowd out the one way to round it.
+    """
     steps: dict[Answers, Program] = {}
-    for bits, term in sorted(((term.price, term) for term in terms), key=lambda pair: pair[0])[
-        :TERMS_PER_STEP
-    ]:
-        if bits <= spare:
-            _merge(steps, Program((term,), bits, 2**-bits, tuple(map(term.run, rows))))
+    for offers in families:
+        affordable = [offered for offered in offers[:TERMS_PER_STEP] if offered.bits <= spare]
+        priced = [(term.price, term) for offered in affordable for term in offered.terms()]
+        for bits, term in sorted(priced, key=lambda pair: pair[0])[:TERMS_PER_STEP]:
+            if bits <= spare:
+                _merge(steps, Program((term,), bits, 2**-bits, tuple(map(term.run, rows))))
     return list(steps.values())
 
 

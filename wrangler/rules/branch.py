@@ -1,0 +1,247 @@
+"""One committee's answers, with the evidence and the chief doubt for each."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from math import log2
+from statistics import fmean
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wrangler.rules.committee import Committee, Votes
+from wrangler.rules.evidence import Findings, Objects, Positions, distinct, objects
+from wrangler.rules.hidden import CLEAR, PLAIN, SLIGHT, Norm, Pieces, norms, plainest
+from wrangler.rules.search import Program
+from wrangler.rules.terms import DAY_MONTH_ORDER, KINDS, LENGTH, latest, quoted
+from wrangler.rules.text.patterns import compiled
+from wrangler.shapes import BETWEEN_CELLS, shape, text_shape, text_shapes
+from wrangler.task import Example, Input, Reason
+
+T = TypeVar("T")
+Values = NDArray[np.float64]
+
+SETTLED = 5
+"""Once this many examples fit, a misfit or a few are exceptions, and count for little."""
+EXCEPTION_WEIGHT = 0.2
+CLOSE_VOTE = 0.8
+COPIED_ODDNESS = 0.1
+
+_PLAIN_WORD = re.compile(r"(?<!\S)[a-z]{2,}(?![^\s,.;:!?])")
+
+
+class Branch:
+    def __init__(
+        self, committee: Committee, weights: Mapping[Example, float], sample: Sequence[Input], apart: bool
+    ) -> None:
+        """`weights` has the examples of every branch. `sample` has rows of the column that come this way.
+
+        `apart` says that a plain test tells the branch's examples from the others.
+        """
+        self.committee, self.weights, self.sample = committee, weights, sample
+        self.fitted = {e: weight for e, weight in weights.items() if committee.best.run(e.input) == e.output}
+        self.support = sum(self.fitted.values())
+        misfits = {example: weight for example, weight in weights.items() if example not in self.fitted}
+        few = self.support >= SETTLED and sum(misfits.values()) <= 1 + self.support / 20
+        self.misfits = {
+            e: weight * (EXCEPTION_WEIGHT if few or apart else 1) for e, weight in misfits.items()
+        }
+        self.shapes, self.misfit_shapes = _by_shape(self.fitted), _by_shape(self.misfits)
+        self._norms: dict[int, list[Norm]] = {}
+
+    def fill(self, found: Findings, rows: Sequence[Input], positions: Positions) -> None:
+        """Answer the rows, which stand at `positions` of the findings."""
+        votes = self.committee.vote(rows)
+        found.answers[positions] = objects(votes.answers)
+        found.programs[positions], found.splits[positions] = votes.programs, votes.splits
+        answered = np.not_equal(found.answers[positions], None)  # type: ignore[call-overload]
+        for number in np.flatnonzero(np.bincount(votes.programs[answered])).tolist():
+            own = np.flatnonzero(answered & (votes.programs == number))
+            at = positions[own]
+            evidence, found.doubts[at] = self._judge(number, rows, votes, own, found.evidence["choice"][at])
+            for name, values in evidence.items():
+                found.evidence[name][at] = values
+
+    def _judge(
+        self, number: int, rows: Sequence[Input], votes: Votes, own: Positions, choice: NDArray[Any]
+    ) -> tuple[dict[str, Any], Objects]:
+        """Return the evidence and the doubts for the rows that one program answered."""
+        program, cells = self.committee.programs[number], self._cells(number)
+        rows = _picked(rows, own)
+        answers = [answer or "" for answer in _picked(votes.answers, own)]
+        pieces = {term: _picked(votes.pieces[term], own) for term in program.terms}
+        hidden, differences, alike = _hidden(cells, rows, pieces)
+        risk, risks = _risks(program, rows)
+        keys, index = distinct(text_shapes(list(map(BETWEEN_CELLS.join, rows))))
+        miscounted, contradicted = np.array([self._layout(key, program) for key in keys])[index].T
+        oddness = self.committee.likeness.oddnesses(answers)
+        if all(term.kind == "constant" or any(term in c.copied for c in cells) for term in program.terms):
+            # Where all the rest is as in the examples, it matters little what the copied part looks like.
+            same = (alike > 1) & (hidden < SLIGHT)
+            oddness[same], miscounted[same] = np.minimum(oddness[same], COPIED_ODDNESS), 0
+        evidence = self._general | {
+            "share": votes.share[own],
+            "silent": votes.silent[own],
+            "rival": votes.rival[own],
+            "hidden": hidden,
+            "switched": hidden == PLAIN,
+            "alike": alike,
+            "miscounted": miscounted,
+            "contradicted": contradicted,
+            "risk": risk,
+            "odd_answer": oddness,
+            "unchanged": np.fromiter(map(tuple.__contains__, rows, answers), np.bool_)
+            | (objects(answers) == ""),
+            "kind": KINDS.index(latest(term.kind for term in program.terms)),
+            "price": program.bits,
+            "unused": fmean(cell.unused for cell in cells),
+        }
+        split = (votes.share[own] < CLOSE_VOTE) | votes.rival[own]
+        rivals = np.full(len(rows), None)
+        rivals[split] = objects(
+            self._rivalry(answers[n], votes.seconds[own[n]]) for n in np.flatnonzero(split)
+        )
+        fitted, total = round(self.support), round(sum(self.weights.values()))
+        chief_first = (
+            (risk > 0, risks),
+            (len(self.weights) == 1, _one("rule_weak")),
+            (hidden == PLAIN, differences),
+            (split, rivals),
+            (contradicted > 0.2, objects(map(self._contradiction, keys))[index]),
+            (choice < 0.6, _one("rule_which_case")),
+            (self.support < 2 or self.committee.gain < 3, _one("rule_weak")),
+            (hidden >= CLEAR, differences),
+            (self._general["unexplained"] > 0.25, _one("rule_exceptions", str(fitted), str(total))),
+            (hidden >= SLIGHT, differences),
+            ((miscounted > 0) | (votes.silent[own] > 0.5), _one("rule_layout")),
+            (
+                (oddness > 0.5),
+                _one("rule_odd_answer", quoted(self.committee.examples[0].output)),
+            ),
+            (hidden > 0, differences),
+        )
+        doubts = np.full(len(rows), None)
+        for holds, reasons in reversed(chief_first):
+            if np.any(holds):
+                np.copyto(doubts, reasons, where=holds)
+        return evidence, doubts
+
+    @cached_property
+    def _general(self) -> dict[str, Any]:
+        """The evidence that all the branch's rows share."""
+        votes = self.committee.vote(self.sample)
+        given = [(a, share) for a, share in zip(votes.answers, votes.share, strict=True) if a is not None]
+        usual = sum(1 - self.committee.likeness.oddness(answer) for answer, _ in given)
+        words = fmean(len(_PLAIN_WORD.findall(" ".join(example.input))) for example in self.fitted)
+        return {
+            "gain": log2(1 + max(self.committee.gain + 16, 0) / 8),
+            "support": log2(self.support),
+            "unexplained": sum(self.misfits.values()) / sum(self.weights.values()),
+            "usual": (usual + 1) / (len(self.sample) + 1),
+            "agreement": (sum(share for _, share in given) + 1) / (len(self.sample) + 1),
+            "prose": log2(1 + words),
+        }
+
+    def _cells(self, number: int) -> list[Norm]:
+        """Return a program's norms. Taught rows settle a hidden case only if together they weigh as one typed."""
+        if number not in self._norms:
+            program = self.committee.programs[number]
+            shown = [
+                example for example in self.committee.examples if example.output
+            ] or self.committee.examples
+            typed = [example.input for example in shown if self.weights[example] == 1]
+            cells = norms(program, typed or [example.input for example in shown], self.sample)
+            kinds: dict[object, list[Example]] = {}
+            for example in shown if typed else ():
+                if self.weights[example] < 1:
+                    kinds.setdefault(plainest(cells, example.input), []).append(example)
+            taught = [
+                e.input
+                for kind in kinds.values()
+                if sum(map(self.weights.__getitem__, kind)) >= 1
+                for e in kind
+            ]
+            self._norms[number] = norms(program, typed + taught, self.sample) if taught else cells
+        return self._norms[number]
+
+    def _layout(self, key: str, program: Program) -> tuple[float, float]:
+        """Return `miscounted` and `contradicted` for rows of a shape."""
+        against = self.misfit_shapes[key]
+        contradicted = against / (against + self.shapes[key]) if against else 0
+        if key in self.shapes:
+            return 0, contradicted
+        miscounted = 0.0
+        for anchor in {anchor for term in program.terms for anchor in term.anchors} - {LENGTH}:
+            find = compiled(anchor).findall
+            counts = {len(find(known)) for known in self.shapes}
+            # It counts half if the examples vary in this too.
+            miscounted += (len(find(key)) not in counts) * (1 if len(counts) == 1 else 0.5)
+        return min(miscounted, 2), contradicted
+
+    def _contradiction(self, key: str) -> Reason | None:
+        if key not in self.misfit_shapes:
+            return None
+        example = next(example for example in self.misfits if shape(example.input) == key)
+        return Reason("rule_contradicted", (quoted(" | ".join(example.input)),))
+
+    def _rivalry(self, answer: str, second: str) -> Reason:
+        code = "rule_day_or_month" if self._orders > 1 else "rule_rivals"
+        return Reason(code, (quoted(answer), quoted(second)))
+
+    @cached_property
+    def _orders(self) -> int:
+        """How many orders of day and month the likely programs read."""
+        members = zip(self.committee.programs, self.committee.weights, strict=True)
+        terms = [term for program, weight in members if weight > 0.1 for term in program.terms]
+        return len(
+            {choice for term in terms for choice, _ in term.shared if choice.startswith(DAY_MONTH_ORDER)}
+        )
+
+
+def _hidden(cells: Sequence[Norm], rows: Sequence[Input], pieces: Pieces) -> tuple[Values, Objects, Values]:
+    """Return each row's plainest difference, as a level and a reason, and how many examples share its outline."""
+    levels, reasons = np.zeros(len(rows)), np.full(len(rows), None)
+    alike = np.full(len(rows), 2.0)
+    for cell in cells:
+        outlines, index = distinct(cell.outlines(rows, pieces))
+        every = [cell.differences(outline) for outline in outlines]
+        level = np.array([found[0].level if found else 0 for found in every])[index]
+        reason = objects(found[0].reason if found else None for found in every)[index]
+        for n in np.flatnonzero(
+            np.array([bool(found and found[0].token) for found in every])[index]
+        ).tolist():
+            standing = cell.standing(rows[n], every[index[n]])
+            level[n], reason[n] = standing[:2] if standing else (0, None)
+        np.copyto(reasons, reason, where=level > levels)
+        levels = np.maximum(levels, level)
+        if not cell.unused:
+            alike = np.minimum(
+                alike, np.array([cell.layouts[text_shape(form)] for form, _ in outlines])[index]
+            )
+    return levels, reasons, alike
+
+
+def _risks(program: Program, rows: Sequence[Input]) -> tuple[Values, Objects]:
+    levels, reasons = np.zeros(len(rows)), np.full(len(rows), None)
+    for reason, level_of in dict.fromkeys(risk for term in program.terms for risk in term.risks):
+        level = np.fromiter(map(level_of, rows), np.float64, len(rows))
+        np.copyto(reasons, _one("rule_risk", reason), where=level > levels)
+        levels = np.maximum(levels, level)
+    return levels, reasons
+
+
+def _one(code: str, *facts: str) -> Objects:
+    return objects([Reason(code, facts)])
+
+
+def _picked(values: Sequence[T], positions: Positions) -> Sequence[T]:
+    return values if len(positions) == len(values) else list(map(values.__getitem__, positions.tolist()))
+
+
+def _by_shape(weights: Mapping[Example, float]) -> dict[str, float]:
+    totals: Counter[str] = Counter()
+    for example, weight in weights.items():
+        totals.update({shape(example.input): weight})
+    return totals  # type: ignore[return-value]
