@@ -1,8 +1,9 @@
 """The rival programs that fit some examples, voting on each row."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from math import log2
-from operator import eq
+from operator import eq, is_
 from typing import NamedTuple
 
 import numpy as np
@@ -127,17 +128,18 @@ class Committee:
         programs, splits = np.zeros((2, size), dtype=np.int_)
         disputed, rival = np.zeros((2, size), dtype=np.bool_)
         votes = Votes(first.copy(), programs, np.ones(size), np.zeros(size), rival, splits, {}, pieces)
+        unanswered = _missing(first)
         for texts, weight in zip(given, self.weights, strict=True):
+            silent = unanswered
             if texts != first:
-                silent = np.fromiter([text is None for text in texts], np.bool_, size)
+                silent = _missing(texts)
                 disputed |= ~(np.fromiter(map(eq, texts, first), np.bool_, size) | silent)
-                votes.silent[silent] += weight
+            votes.silent[silent] += weight
         for position in np.flatnonzero(disputed).tolist():
             answers = [texts[position] for texts in given]
             tally = self._tally(answers)
             answer, *others = sorted(tally, key=tally.__getitem__, reverse=True)
             votes.answers[position], votes.programs[position] = answer, answers.index(answer)
-            votes.silent[position] += self.weights[0] * (answers[0] is None)
             if others:
                 votes.share[position] = tally[answer] / sum(tally.values())
                 votes.splits[position] = sum(1 << n for n, a in enumerate(answers) if a not in (None, answer))
@@ -170,6 +172,10 @@ def _calculates(program: Program) -> bool:
     """Tell whether a program is one calculation, such as rounding or adding days, with any fixed text."""
     kinds = [term.kind for term in program.terms if term.kind != "constant"]
     return len(kinds) == 1 and kinds[0] not in ("text", "table")
+
+
+def _missing(texts: Texts) -> NDArray[np.bool_]:
+    return np.fromiter(map(is_, texts, repeat(None)), np.bool_, len(texts))
 
 
 def _joined(pieces: list[Texts]) -> Texts:
