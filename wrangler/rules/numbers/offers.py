@@ -1,6 +1,7 @@
 """Offers of numbers: something read from the row, perhaps calculated on, and written in a style."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property, partial
 from itertools import islice
@@ -64,7 +65,8 @@ class NumberOffers:
         for number in operands[:1]:
             yield from written_durations(number, self.outputs, ["second", "minute", "hour"])
         for number in spans[:2]:  # the likeliest spans are the days one way and the other
-            yield from written_durations(number, self.outputs, ["day"])
+            words = number.words.replace("the days from", "the time from")
+            yield from written_durations(replace(number, words=words), self.outputs, ["day"])
         if wide:
             # One number a cell, or the two of a score: among more, some pair would fit by chance.
             compared = operands[: min(width, 5)] if width > 1 else operands[: 2 if len(operands) == 2 else 1]

@@ -13,7 +13,7 @@ from wrangler.rules.text.lists import across_cells, word_by_word
 from wrangler.rules.text.names import name_parts
 from wrangler.rules.text.patterns import CURRENCY, DATE, NUMBER, WORDS, patterns_for
 from wrangler.rules.text.rewrites import OTHER_LETTERS, Rewrite, rewrites_for, without_affixes
-from wrangler.rules.text.slices import Cut, Slicer, agreement, fold, tokens
+from wrangler.rules.text.slices import Cut, Slicer, affordable, agreement, fold, tokens
 from wrangler.task import Input
 
 NARROWED = 2
@@ -32,6 +32,7 @@ _VALUES = (
 class _Whole(NamedTuple):
     texts: tuple[str, ...]
     folded: list[str]
+    initials: list[str]
     cuts: list[Cut]
 
 
@@ -73,9 +74,10 @@ class TextOffers:
         self._by_start, self._by_end = {}, {}
         for texts, cuts in self.wholes.items():
             cuts.sort(key=lambda cut: cut.bits)
-            whole = _Whole(texts, [fold(text) for text in texts], cuts)
+            folded = list(map(fold, texts))
+            whole = _Whole(texts, folded, [text[:1] for text in folded], cuts)
             # Only what every output holds can ever be offered.
-            if all(text[:1] in output for text, output in zip(whole.folded, self.folded, strict=True)):
+            if all(map(str.__contains__, self.folded, whole.initials)):
                 self._by_start.setdefault(whole.folded[0][:1], []).append(whole)
             for size in range(2, min(5, len(texts[0]))):
                 if all(
@@ -193,18 +195,18 @@ class TextOffers:
     def _wholes(self, rests: list[str]) -> Iterator[Cut]:
         """Yield the whole values, and their first or last few characters, that the outputs continue with."""
         for initial in dict.fromkeys([rests[0][:1], ""]):
-            for texts, folded, cuts in self._by_start.get(initial, ()):
-                pairs = list(zip(folded, rests, strict=True))
-                if all(rest.startswith(text[:1]) for text, rest in pairs):
+            for texts, folded, initials, cuts in self._by_start.get(initial, ()):
+                if all(map(str.startswith, rests, initials)):
+                    pairs = zip(folded, rests, strict=True)
                     short = [agreement(text, rest) for text, rest in pairs if not rest.startswith(text)]
                     if not short:
                         yield Cut(texts, cuts[0].bits, partial(_terms, cuts))
                     for size in range(1, min([*short, 6, max(map(len, texts)) - 1]) + 1):
-                        yield _end_of(texts, cuts, size)
+                        yield from _end_of(texts, cuts, size)
         for size in range(2, min(4, len(rests[0])) + 1):
-            for texts, folded, cuts in self._by_end.get(rests[0][:size], ()):
+            for texts, folded, _, cuts in self._by_end.get(rests[0][:size], ()):
                 if all(rest.startswith(text[-size:]) for text, rest in zip(folded, rests, strict=True)):
-                    yield _end_of(texts, cuts, -size)
+                    yield from _end_of(texts, cuts, -size)
 
     def _cased(self, cut: Cut, offsets: Offsets) -> Iterator[Offer]:
         lengths = tuple(map(len, cut.texts))
@@ -238,15 +240,17 @@ def _terms(cuts: list[Cut]) -> list[Term[str]]:
     return [term for cut in cuts[:ALTERNATIVES] for term in cut.terms()]
 
 
-def _end_of(texts: tuple[str, ...], cuts: list[Cut], size: int) -> Cut:
-    """Return the first `size` characters of some texts, or the last if `size` is negative."""
+def _end_of(texts: tuple[str, ...], cuts: list[Cut], size: int) -> Iterator[Cut]:
+    """Yield the first `size` characters of some texts, or the last if `size` is negative."""
     part = slice(size) if size > 0 else slice(size, None)
     bits = 2 if size == 1 else 4.5 if size > 0 else 5
     # The start of several words is more likely meant as the start of the first.
     bits += 2.5 * (size > 0 and " " in texts[0])
+    if cuts[0].bits + bits > affordable(min(abs(size), 2)):
+        return
     words = "the initial" if size == 1 else f"the {'first' if size > 0 else 'last'} {abs(size)} characters"
 
     def terms() -> list[Term[str]]:
         return [term.then(itemgetter(part), words + " of {}", bits) for term in _terms(cuts)]
 
-    return Cut(tuple(text[part] for text in texts), cuts[0].bits + bits, terms)
+    yield Cut(tuple(text[part] for text in texts), cuts[0].bits + bits, terms)

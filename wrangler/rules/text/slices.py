@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from math import log2
-from operator import getitem
+from operator import getitem, le, sub
 from typing import NamedTuple
 
 from wrangler.rules.terms import LENGTH, Term, nth, nth_bits
@@ -193,18 +193,23 @@ class Slicer:
         limits = [
             at + agreement(text[at:], rest) for text, at, rest in zip(self.folded, start, rests, strict=True)
         ]
+        spare = min(DEAREST, affordable(max(map(sub, limits, start))) - self.bits) - opening[0].bits
+        if spare < 0:
+            return
         closings: dict[tuple[int, ...], list[Place]] = {}
         for first in range(start[0], limits[0] + 1):
             for end in self.ends_by_first.get(first, ()):
-                if all(a <= b <= limit for a, b, limit in zip(start, end, limits, strict=True)):
+                if all(map(le, end, limits)) and all(map(le, start, end)):
                     closings[end] = self.ends[end][:ALTERNATIVES]
-        for place, end in self._onward(start, limits) if any(start) else ():
+        for place, end in self._onward(start, limits) if any(start) and spare >= 2 else ():
             closings.setdefault(end, []).append(place)
         for end, closing in closings.items():
-            texts = tuple(text[a:b] for text, a, b in zip(self.texts, start, end, strict=True))
-            bits = opening[0].bits + min(place.bits for place in closing)
-            if any(texts) and bits <= DEAREST:
-                yield Cut(texts, self.bits + bits, partial(self._terms, opening[:ALTERNATIVES], closing))
+            bits = min(place.bits for place in closing)
+            if bits <= spare and end != start:
+                texts = tuple(text[a:b] for text, a, b in zip(self.texts, start, end, strict=True))
+                bits += self.bits + opening[0].bits
+                if (longest := max(map(len, texts))) and bits <= affordable(longest):
+                    yield Cut(texts, bits, partial(self._terms, opening[:ALTERNATIVES], closing))
 
     def _onward(self, start: tuple[int, ...], limits: list[int]) -> Iterator[tuple[Place, tuple[int, ...]]]:
         """Yield the ends that are found from the start: so many characters on, or the next of a pattern."""
@@ -234,6 +239,11 @@ class Slicer:
             ((a, b) for a in opening for b in closing), key=lambda pair: pair[0].bits + pair[1].bits
         )
         return [_between(self.source, *pair) for pair in pairs[: 2 * ALTERNATIVES]]
+
+
+def affordable(length: int) -> float:
+    """Return the most that a cut of this length may cost: some dear cut finds a letter or two in any text."""
+    return 10.0 + 2.0 * length
 
 
 def _inward(text: str, side: int) -> list[int]:
