@@ -30,7 +30,11 @@ _TICKS = {
 }
 _EPOCHS = [datetime(year, 1, 1) for year in (1970, 1960, 1900, 1904, 2000, 2001, 1601, 1)]
 _EPOCHS += [datetime(1858, 11, 17), datetime(1980, 1, 6), datetime(1582, 10, 14), datetime(1840, 12, 31)]
-_DAYS_BEFORE_YEAR_ONE = {"Julian day": Decimal("1721425.5"), "Julian day number": 1721426, "ordinal day": 1}
+_DAYS_BEFORE_YEAR_ONE: dict[str, Decimal | int] = {
+    "Julian day": Decimal("1721425.5"),
+    "Julian day number": 1721426,
+    "ordinal day": 1,
+}
 
 
 def _counted(

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from dataclasses import replace
+from functools import lru_cache, partial
 
 from wrangler.rules.column import Column
 from wrangler.rules.dates.codes import UP_TO_12, coded, timed
@@ -109,6 +110,8 @@ def moments_in(column: Column, rows: Sequence[Input], parts: Sequence[Term[str]]
 def _conventional(
     source: Term[str], column: Column, index: int, rows: Sequence[Input]
 ) -> Iterator[Term[Moment]]:
+    # Every convention, and every move of it, would cut the same text out of the row again.
+    source = replace(source, run=lru_cache(16)(source.run)) if source.anchors else source
     pivots = list(_pivots(column, index))
     cheapest = min(bits for _, bits in pivots)
     for order, order_bits, mixed in _orders(column, index):

@@ -120,10 +120,10 @@ def _simple_steps(xs: Numbers, ys: Numbers, plain: bool) -> Iterator[tuple[_Step
 
 
 def _grids(xs: Numbers, ys: Numbers, unit: Decimal) -> list[tuple[Grid, float, float]]:
-    largest = max(map(abs, xs + ys))
+    largest = max(abs(number) for number in xs + ys)
     if largest / unit > 10**20:
         return []
-    steps = {step: bits for step, bits in _grid_steps(ys, unit).items() if step <= 20 * max(largest, 5)}
+    steps = {step: bits for step, bits in _grid_steps(ys, unit).items() if step <= 20 * largest + 100}
     found = [
         (grid, steps[grid.step] + bits, offset) for grid, bits, offset in fit_grids(xs, ys, list(steps), unit)
     ]

@@ -45,6 +45,8 @@ class NumberOffers:
     @cached_property
     def combined(self) -> dict[Numbers, list[Term[Decimal]]]:
         operands, width = list(self.operands.values()), len(self.rows[0])
+        if len(self.rows) == 1:  # some formula of many numbers would fit by chance
+            operands = operands[:3]
         if width == 1:
             return by_values(formulas(operands[:4], width), self.rows)
         return by_values([*formulas(operands, width), *summaries(operands, width)], self.rows)

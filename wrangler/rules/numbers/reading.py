@@ -7,10 +7,11 @@ from functools import lru_cache, partial
 from unicodedata import normalize
 
 from wrangler.rules.column import Column
+from wrangler.rules.numbers.counts import whole_numbers
 from wrangler.rules.numbers.durations import durations
-from wrangler.rules.numbers.numerals import SCALES, from_letters, from_roman, from_words
-from wrangler.rules.terms import Term, cells, nth, nth_bits, quoted, values
-from wrangler.rules.text.patterns import CURRENCY, DATE, NUMBER, signs
+from wrangler.rules.numbers.numerals import SCALES
+from wrangler.rules.terms import Term, cells, nth, nth_bits, values
+from wrangler.rules.text.patterns import CURRENCY, DATE, NUMBER
 from wrangler.task import Input
 
 EITHER_MARK = "the comma or point could be a decimal mark or a separator: type a row like this one"
@@ -24,8 +25,8 @@ _PRICE = re.compile(
 _PLAIN = re.compile(r"\d+(?:\.\d\d?|\.\d{4,})?")
 _GROUPED = re.compile(r"\d{1,3}(?:[.,]\d{2,3})*[.,]\d{3}")
 _AMBIGUOUS = r"(?<![\d.,])[1-9]\d{0,2}[.,]\d{3}(?![.,]?\d)"
-_SIGN = rf"\s*(?:[A-Z]{{0,3}}{CURRENCY}|%)?\s*"
-_UNIT = rf"\s*(?:[A-Z]{{0,3}}{CURRENCY}|%|[A-Za-z]{{1,3}}\b)?\s*"
+_SIGN = rf"\s*+(?:[A-Z]{{0,3}}{CURRENCY}|%)?\s*+"
+_UNIT = rf"\s*+(?:[A-Z]{{0,3}}{CURRENCY}|%|[A-Za-z]{{1,3}}\b)?\s*+"
 _BODY = rf"{_SIGN}(?:[A-Z]{{3}} )?(?:{_DIGITS}){_UNIT}"
 _NEGATIVE = re.compile(rf"{_SIGN}(?:[-−–]{_BODY}|\({_BODY}\){_UNIT})|{_BODY}[-−]{_UNIT}(?<![A-Za-z])")
 """A whole cell that is negative in the way of accounts: -US$5, (5.00) or 5.00-."""
@@ -150,39 +151,15 @@ def _sixtieths(text: str) -> Decimal | None:
     parts = [Decimal(part) for part in re.findall(r"\d{1,9}(?:\.\d+)?", text)]
     if not 0 < len(parts) < 4:
         return None
-    value = sum((part * 60 ** (len(parts) - 1 - n) for n, part in enumerate(parts)), Decimal(0))
-    value /= 60 ** (len(parts) - 1)
+    value = sum((part * Decimal(60) ** (len(parts) - 1 - n) for n, part in enumerate(parts)), Decimal(0))
+    value /= Decimal(60) ** (len(parts) - 1)
     return -value if re.search(r"^[-−SW]|(?:[SW]|(?i:south|west))$", text) else value
 
 
 def _coordinate(index: int, text: str) -> Decimal | None:
     """Read one half of a place such as 40°26′N 79°58′W."""
-    halves = re.findall(r"[NSEW][^NSEW]+" if text[:1].isalpha() else r"\d[^NSEW]*[NSEW]", text)
+    halves = re.findall(r"[NSEW][^NSEW]+" if text[:1].isalpha() else r"\d[^NSEW]*[NSEW]", text[:80])
     return _sixtieths(halves[index]) if len(halves) == 2 else None
-
-
-def _feet_and_inches(text: str) -> int | None:
-    match = re.fullmatch(r"([3-7])[- ](0?\d|1[01])", text)
-    return 12 * int(match[1]) + int(match[2]) if match else None
-
-
-def _clock_minutes(text: str) -> int | None:
-    match = re.fullmatch(r"(?:([01]?\d|2[0-4])(?=\d\d))?([0-5]?\d)", text)
-    return 60 * int(match[1] or 0) + int(match[2]) if match else None
-
-
-def _in_base(base: int, part: slice, text: str) -> int | None:
-    try:
-        return int(text.removeprefix("#")[part], base) if len(text) <= 64 else None
-    except ValueError:
-        return None
-
-
-def _address(text: str) -> int | None:
-    octets = re.fullmatch(r"(\d{1,3})\.(\d{1,3})\.(\d{1,3})\.(\d{1,3})", text)
-    return (
-        sum(int(octet) << 8 * (3 - place) for place, octet in enumerate(octets.groups())) if octets else None
-    )
 
 
 def _of_all(summary: Callable[[list[Decimal]], Decimal], text: str) -> Decimal | None:
@@ -199,22 +176,6 @@ _SUMMARIES: tuple[tuple[Callable[[list[Decimal]], Decimal], str], ...] = (
     (lambda numbers: _total(numbers) / len(numbers), "mean"),
     (max, "largest"),
     (min, "smallest"),
-)
-_WHOLE_NUMBERS: tuple[tuple[Callable[[str], int | None], str, float], ...] = (
-    (from_roman, "{} read as a Roman numeral", 2),
-    (from_words, "the number spelled out in {}", 2),
-    (from_letters, "the column number of {}", 6),
-    (_address, "{} as one number", 5),
-    (partial(_in_base, 2, slice(None)), "{} read as binary", 4),
-    (partial(_in_base, 8, slice(None)), "{} read as octal", 7),
-    (partial(_in_base, 16, slice(None)), "{} read as hexadecimal", 5),
-    (_feet_and_inches, "the feet and inches in {} in inches", 4),
-    (_clock_minutes, "the minutes from midnight to {}", 7),
-    (lambda text: sum(map(int, re.findall(r"\d", text))) or None, "the sum of the digits of {}", 8),
-    (lambda text: sum(map(str.isalnum, text)), "the number of letters and digits in {}", 7),
-    (len, "the length of {}", 5),
-    (lambda text: len(text.split()), "the number of words in {}", 5),
-    (lambda text: ord(text) if len(text) == 1 else None, "the character code of {}", 6),
 )
 
 
@@ -307,19 +268,4 @@ def _other_readings(cell: Term[str], texts: Sequence[str]) -> Iterator[Term[Deci
         yield cell.then(partial(_coordinate, index), f"the {name} in {{}} in degrees", 2, "number")
     for summary, name in _SUMMARIES:
         yield cell.then(partial(_of_all, summary), f"the {name} of the numbers in {{}}", 6, "arithmetic")
-    readings = list(_WHOLE_NUMBERS)
-    if all(re.fullmatch(r"#?[0-9a-fA-F]{6,8}", text) for text in texts):
-        for pair in range(3):
-            readings.append(
-                (partial(_in_base, 16, slice(2 * pair, 2 * pair + 2)), f"byte {pair + 1} of {{}}", 3)
-            )
-    for sign in signs(texts)[:3]:
-        readings.append(
-            (partial(_count_parts, sign), f"the number of {quoted(sign)}-separated parts in {{}}", 6)
-        )
-    for read, words, bits in readings:
-        yield cell.then(read, words, bits, "arithmetic").then(Decimal, "{}", 0)
-
-
-def _count_parts(sign: str, text: str) -> int:
-    return text.count(sign) + bool(text)
+    yield from whole_numbers(cell, texts)

@@ -14,6 +14,9 @@ from wrangler.task import Input
 UNUSUAL = "the unit has more than one meaning, and no example has it: type a row that does"
 SEVERAL = "the row has more than one measure, or a range: type this row"
 
+LONGEST = 160
+"""In a longer example, a number before a short word is rarely a measure."""
+
 _FAMILIES = (
     "meter centimeter millimeter kilometer inch foot yard mile nautical_mile",
     "kilogram gram milligram tonne ounce pound stone short_ton",
@@ -165,7 +168,7 @@ class Measure(NamedTuple):
 @lru_cache(maxsize=1024)
 def _measure(text: str, dimension: str, system: str) -> Measure | None:
     """Read the first measure of a dimension, with its smaller units (5 ft 3 in) and its count (6 x 33 cl)."""
-    text = re.sub(r"(?<=\d['′’])([ -]?\d\d?)$", r'\1"', text[:300])
+    text = re.sub(r"(?<=\d['′’])([ -]?\d\d?)$", r'\1"', text[: 2 * LONGEST])
     found = [
         (match, scale)
         for match in _MEASURE.finditer(text)
@@ -219,7 +222,9 @@ def _several(dimension: str, row: Input) -> int:
 
 def measures(rows: Sequence[Input], outputs: Sequence[str]) -> Iterator[Term[Decimal]]:
     """Yield the rows' measures in other units, if the rows have measures and the outputs hold new numbers."""
-    texts = [_text(row)[:300] for row in rows]
+    texts = list(map(_text, rows))
+    if max(map(len, texts)) > LONGEST:
+        return
     # Among other words, only an everyday unit is worth loading Pint for.
     units = [[m[3] for m in _MEASURE.finditer(t) if _everyday(m[3]) or m.start() == 0] for t in texts]
     written = [amount(output) for output in outputs]

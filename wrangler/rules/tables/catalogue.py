@@ -91,7 +91,7 @@ def _country_facts() -> Iterator[Record]:
 def _regions(country: str | None = None) -> Iterator[Record]:
     import pycountry
 
-    regions: Any = pycountry.subdivisions.get(country_code=country) if country else pycountry.subdivisions
+    regions = [region for region in pycountry.subdivisions if country in (None, region.country_code)]
     for region in sorted(regions, key=lambda region: region.code):
         yield {
             "name": region.name,

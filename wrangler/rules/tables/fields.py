@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from urllib.parse import parse_qsl
@@ -13,7 +14,7 @@ from wrangler.task import Input
 LONGEST = 20_000
 DEEPEST = 6
 _JOINS = (", ", ",", "|", "; ", ";", " ", " | ", "/", " > ")
-_PAIR = re.compile(r"""(?:^|(?<=[;,|\n]))\s*([^\W\d][\w .-]{0,40}?)\s*(?:=>?|:(?!//))\s*""")
+_PAIR = re.compile(r"""(?:^|(?<=[;,|\n])) {0,8}([^\W\d][\w .-]{0,40}?) ?(?:=>?|:(?!//))\s*""")
 _SPACED_PAIR = re.compile(r"""(?<![^\s])([\w.-]{1,40})=("[^"]*"|'[^']*'|\S*)""")
 
 Fields = dict[tuple[str, ...], list[str]]
@@ -27,7 +28,8 @@ def _document(text: str) -> object:
             return json.loads(text, parse_float=str, parse_int=str)
         except (ValueError, RecursionError):
             try:
-                return ast.literal_eval(text)
+                with warnings.catch_warnings(action="ignore"):  # about a cell's odd backslashes
+                    return ast.literal_eval(text)
             except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 return None
     if re.fullmatch(r"[^\s;=]*=[^\s;]*", text) and re.search("[?&]", text):
@@ -47,7 +49,7 @@ def _gather(value: object, path: tuple[str, ...], found: Fields, depth: int = 0)
         for inner in value:
             _gather(inner, path, found, depth + 1)
     elif value is not None:
-        found.setdefault(path, []).append(str(value))
+        found.setdefault(path, []).append(str(value).encode(errors="replace").decode())
 
 
 @lru_cache(maxsize=256)
