@@ -237,3 +237,14 @@ def test_what_is_no_name_is_not_called_one(case, words):
     rule, _ = fitted(case)
     assert words in rule.words
     assert "last name" not in rule.words and "first name" not in rule.words
+
+
+def test_cents_keep_their_zeros_without_doubt():
+    rule, rows = fitted("$1,212.31→1212.31; $7,007.08→7007.08; $9,145.42→9145.42 // $5,000.00→5000.00")
+    guesses = rule.apply([rows[0].input])
+    assert (guesses.answers, bool(guesses.doubts[0])) == (["5000.00"], False)
+
+
+def test_a_cell_that_is_no_unit_gets_no_answer():
+    rule, _ = fitted(NUMBERS["measure in text"])
+    assert rule.apply([("2 x½",), ("5 ²",), ("3 ½½",)]).answers == [None] * 3

@@ -75,8 +75,8 @@ def _looseness(read: Callable[[Input], Moment | None], usual: int, row: Input) -
 
 def _end_of_range(index: int, text: str) -> str | None:
     """Return one end of a range of dates, with the month and year that it leaves to the other end."""
-    ends = _RANGE.split(text[:100])
-    if len(ends) != 2:
+    ends = _RANGE.split(text) if len(text) < 70 else []
+    if len(ends) != 2 or not re.search(r"\d{4}", text):
         return None
     own, other = ends[index], ends[1 - index]
     if len(re.findall(r"\d+", own)) > 2:

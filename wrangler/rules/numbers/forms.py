@@ -115,7 +115,8 @@ def other_forms(number: Term[Decimal], outputs: Sequence[str], wide: bool) -> It
 
 def _signed_forms(number: Term[Decimal], text: str) -> Iterator[Term[str]]:
     """Yield the forms that show a sign without a minus, and the grouping of digits that India uses."""
-    for letters in ("NS", "EW") if re.search(r"\d", text) and re.search(r"[NSEW](?![A-Za-z])", text) else ():
+    shown = set(re.findall(r"(?<![A-Za-z])[NSEW](?![A-Za-z])", text))
+    for letters in (pair for pair in ("NS", "EW") if shown.issuperset(pair)):
         words = f"{letters[0]} or {letters[1]} by the sign of {{}}"
         yield number.then(partial(_by_sign, letters), words, 1, "number")
     for currency, digits, tail in re.findall(rf"\(({CURRENCY}?)([\d,]+)(?:\.(\d+))?\)", text)[:1]:

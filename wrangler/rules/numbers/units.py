@@ -123,6 +123,9 @@ def _registry() -> Any:
 def _scale(name: str) -> Scale | None:
     import pint
 
+    # Pint would evaluate anything else as an expression.
+    if not re.fullmatch(r"[A-Za-zµμ_]+(?:/[a-z]+)?(?:\*\*)?[23²³]?", name):
+        return None
     try:
         powered = re.sub(r"(?<=[a-z])([23])$", r"**\1", name)
         zero, one = (_registry().Quantity(size, powered).to_base_units() for size in (0.0, 1.0))
