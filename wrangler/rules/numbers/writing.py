@@ -136,7 +136,7 @@ def _precisions(decimals: list[int], values: Sequence[Decimal]) -> Iterator[tupl
     fewest, most = min(decimals), max(decimals)
     # Examples that all have two decimals or more are unlikely to have had their last zeros dropped.
     fixed = len(values) > 1 and fewest == most > 1
-    yield Style(), 4.0 if fixed else 0.5
+    yield Style(), 6.0 if fixed else 0.5
     yield Style(most=None), 0.5 if fixed else 1.0
     for rounding, (_, bits) in _ROUNDINGS.items():
         yield Style(fewest, most, rounding), bits + (1 if fewest == most else 2)
