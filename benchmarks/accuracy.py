@@ -1,186 +1,160 @@
-"""The product and plain routing policies on the same held-out rows, with real models.
+"""Rows right and precision on held-out groups, each judged by an assessor that was fitted without it.
 
-python benchmarks/accuracy.py TASKS.jsonl ... [--rows 10]
+python benchmarks/accuracy.py WORK TASKS.jsonl… [--models free] [--examples N] [--asked N] [--rows N]
+python benchmarks/accuracy.py WORK TASKS.jsonl… --recorded
 
-Each task is filled by an assessor that was fitted without its group. Answers go through the journal, so a
-second run is quick; compute is therefore counted, as tokens × parameters, and not timed.
+A scripted user types a column's first rows and, with --asked, those that Wrangler asks for, five at a time.
+Typed rows are not scored, and every column counts the same. With --recorded, the models' recorded answers
+are judged instead, so that no model runs. WORK is a folder that keeps the slow first step for later runs.
 """
 
 import argparse
-from collections import defaultdict
+import time
+from collections.abc import Iterator
 from pathlib import Path
-from random import Random
-from statistics import median
 
+import joblib
 import numpy as np
 import pandas as pd
-from columns import LARGE, SMALL
-from wrangler.assessment import Assessment
-from wrangler.assessor.evaluation import folds, without
-from wrangler.assessor.judge import Assessor, fit_assessor
-from wrangler.assessor.records import read_columns, read_tasks
-from wrangler.assessor.training import is_held_out
-from wrangler.fill import fill
-from wrangler.job import Job
-from wrangler.lms.ladder import Ladder
-from wrangler.plan import Plan
-from wrangler.settings import Settings
 
-from wrangler import estimates, rules
-from wrangler.assessor import metrics
-from wrangler.assessor.store import read_training
-from wrangler.lms.budget import Budget
-from wrangler.lms.local import LocalModel
-from wrangler.lms.model import Prompt, Question, quote_all
-from wrangler.storage import journal
-from wrangler.task import SolvedTask, Task
+from wrangler.assessor.assessor import Assessor
+from wrangler.assessor.store import read_assessor
+from wrangler.engine import ask, estimates, flow
+from wrangler.engine.job import Job
+from wrangler.engine.run import fill
+from wrangler.engine.settings import MIN_CONFIDENCE, Settings
+from wrangler.ladder import build_ladder
+from wrangler.lms import evidence
+from wrangler.method import sigmoid
+from wrangler.route import Skill
+from wrangler.shapes import spread
+from wrangler.training import columns, fitting, metrics, observing, rebuild
+from wrangler.training.observing import Case
+from wrangler.training.records import read_records
+from wrangler.training.sittings import SHORT, Sitting
+from wrangler.training.tables import group_number, is_held_out
 
-_LONG = 200
-_CASCADE_CONFIDENCE = 0.7
-small, large = LocalModel(SMALL), LocalModel(LARGE)
-WAYS = {
-    "defaults": (Ladder(True, [small, large]), Settings()),
-    **{
-        f"--min-confidence {gate}": (Ladder(True, [small, large]), Settings(min_confidence=gate))
-        for gate in (0.8, 0.85, 0.92, 0.95)
-    },
-    "--no-reject": (Ladder(True, [small, large]), Settings(reject=False)),
-    "--models rules": (Ladder(True, []), Settings()),
-    "--models rules --no-reject": (Ladder(True, []), Settings(reject=False)),
-    "360M alone, --no-reject": (Ladder(False, [small]), Settings(reject=False)),
-}
+_HALVES = (0, 1)
+_ROUND = 5
 
 
-def compute(model: LocalModel, questions: list[Question]) -> float:
-    return quote_all(model, questions).tokens * model.parameters
+def half(group: str) -> int | None:
+    return group_number(group) // 7 % 2 if is_held_out(group) else None
 
 
-def product(task: SolvedTask, assessor: Assessor) -> list[dict]:
-    column = Task(task.examples, [row.input for row in task.rows], [1] * len(task.rows))
-    rule, found = rules.learn(column.examples, column.inputs), []
-    for way, (ladder, settings) in WAYS.items():
-        plan, spent = Plan(Assessment(column, ladder, assessor, rule), settings), defaultdict(list)
-        result = fill(plan)
-        second = plan.second([row for row in plan.first.calls if result.tries.get(row) == 2]).calls
-        for calls in (plan.first.calls, second):
-            for row, question in plan.questions(calls).items():
-                spent[calls[row].model].append(question)
-        # The trial's prompts are the start of the rows', so only its answers are extra.
-        work = sum(
-            compute(model, asked)
-            + quote_all(model, [q for q, _ in plan.assessment.trial]).output_tokens * model.parameters
-            for model, asked in spent.items()
-        )
-        for row, outcome, before in zip(task.rows, result.outcomes, plan.preview(), strict=True):
-            found.append(
-                _line(task, way, outcome.value, row.output, work, before.predicted, outcome.confidence)
-            )
-    return found
+def prepare(work: Path, tasks: list[Path]) -> None:
+    """Observe every case once, and fit an assessor without each half of the held-out groups."""
+    work.mkdir(exist_ok=True)
+    if not (work / "cases").exists():
+        joblib.dump(rebuild.observe(read_records(rebuild.DRILLS), tasks, rebuild.ANSWERS), work / "cases")
+    for own in [own for own in _HALVES if not (work / str(own)).exists()]:
+        rebuild.export([case for case in joblib.load(work / "cases") if half(case.group) != own], work / str(own))
 
 
-def plain_policies(task: SolvedTask) -> list[dict]:
-    questions = [Question(Prompt(task.examples), row.input) for row in task.rows]
-    answers = {model: dict(journal.ask(model, questions, Budget())) for model in (small, large)}
-    rule, rng = rules.learn(task.examples, [row.input for row in task.rows]), Random(task.name)
-    by_rule = rule.apply([row.input for row in task.rows]).answers if rule else [None] * len(questions)
-
-    def oracle(n: int) -> list[LocalModel]:
-        able = [model for model in (small, large) if answers[model][n].text == task.rows[n].output]
-        return [] if by_rule[n] == task.rows[n].output else able[:1]
-
-    policies = {
-        "cheapest only (360M)": lambda n: [small],
-        "dearest only (3B)": lambda n: [large],
-        "random": lambda n: [rng.choice([small, large])],
-        "confidence cascade": lambda n: (
-            [small] + [large] * bool(np.exp(answers[small][n].logprob or -99) < _CASCADE_CONFIDENCE)
-        ),
-        "oracle, with rules": oracle,
-    }
-    found = []
-    for way, policy in policies.items():
-        called = [policy(n) for n in range(len(questions))]
-        work = sum(
-            compute(model, [q for q, used in zip(questions, called, strict=True) if model in used])
-            for model in answers
-        )
-        for n, (row, used) in enumerate(zip(task.rows, called, strict=True)):
-            value = answers[used[-1]][n].text if used else row.output if by_rule[n] == row.output else None
-            found.append(_line(task, way, value, row.output, work))
-    return found
+def assessor_for(work: Path, group: str) -> Assessor:
+    return read_assessor(work / str(half(group)) / "assessor.npz")
 
 
-def token_share(task: SolvedTask, column: list, assessor: Assessor) -> float:
-    """On the whole column, as the dry run expects it, against every row to the 3B model after one prefix."""
-    job = Job([row.input for row in column], range(len(column)), {}, given=task.examples)
-    assessment = Assessment(
-        job.task, WAYS["defaults"][0], assessor, rules.learn(task.examples, job.task.inputs)
-    )
-    every_row = large.quote(Prompt(task.examples), [row.input for row in column])
-    return estimates.outlook(Plan(assessment, Settings(reject=False))).quote.tokens / every_row.tokens
-
-
-def _line(
-    task: SolvedTask, way: str, value: str | None, truth: str, work: float, predicted=None, confidence=None
-) -> dict:
-    scored = {"written": value is not None, "right": value == truth, "compute": work / len(task.rows)}
-    return {
-        "task": task.name,
-        "group": task.group,
-        "way": way,
-        **scored,
-        "predicted": predicted,
-        "confidence": confidence,
+def sit(sitting: Sitting, options: argparse.Namespace) -> dict | None:
+    task, first = sitting.task, options.examples or len(sitting.task.examples)
+    rest = sitting.column[first:]
+    rows = [*sitting.column[:first], *(rest[n] for n in spread(range(len(rest)), options.rows))]
+    if len(rest) <= options.asked:
+        return None
+    assessor, truth = assessor_for(options.work, sitting.group), dict(rows)
+    rungs, settings = build_ladder(options.models.split(",")).rungs(assessor), Settings(min_confidence=options.min_confidence)
+    typed = {n: rows[n].output for n in range(first)}
+    job = Job(list(truth), range(len(rows)), typed, sources=task.sources, target=task.target, choices=task.choices)
+    while True:
+        start = time.process_time()
+        plan = flow.plan_job(job, rungs, assessor, settings)
+        left = min(_ROUND, first + options.asked - len(job.typed))
+        if left <= 0 or not (asked := ask.questions(plan.assessment, plan.preview(), left)):
+            break
+        job = job.taught({(cells := plan.assessment.inputs[row]): truth[cells] for row, _ in asked})
+    promised, (result,) = estimates.outlook(plan).written, fill([plan])
+    inputs, outcomes = plan.assessment.inputs, result.outcomes
+    hits = np.array([each.answer == truth[cells] for cells, each in zip(inputs, outcomes, strict=True)])
+    ok = np.array([each.status == "ok" for each in outcomes])
+    return _line(sitting.name, sitting.group, sitting.kind, ok, hits) | {
+        "typed": len(job.typed),
+        "sent": len(result.answered) / len(inputs),
+        "dry run off": abs(promised / len(inputs) - ok.mean()),
+        "seconds": time.process_time() - start,
     }
 
 
-def report(lines: pd.DataFrame) -> pd.DataFrame:
-    table = {}
-    for way, part in lines.groupby("way", sort=False):
-        written, groups = part[part["written"]], part.groupby("group")[["right", "written"]].sum().to_numpy()
-        resampled = groups[np.random.default_rng(0).integers(len(groups), size=(2000, len(groups)))].sum(
-            axis=1
-        )
-        resampled = resampled[resampled[:, 1] > 0]
-        low, high = np.quantile(resampled[:, 0] / resampled[:, 1], [0.05, 0.95])
-        scores = metrics.score(written["predicted"].to_numpy(np.float32), written["right"].to_numpy())
-        dearest = lines[lines["way"] == "dearest only (3B)"]["compute"].sum()
-        table[way] = {"rows": len(part), "right": part["right"].mean(), "precision": written["right"].mean()}
-        table[way] |= {
-            "5%": low,
-            "95%": high,
-            "compute": part["compute"].sum() / dearest,
-            "auroc": scores.auroc,
-            "ece": scores.ece,
-        }
-    return pd.DataFrame(table).T.round(3)
+def replay(case: Case, assessor: Assessor) -> Iterator[dict]:
+    """One line for each way of using the answers that were recorded for a case."""
+    free = observing.free_opinions(case, assessor)
+    lead = observing.lead_of(assessor.weights, free, case)
+    abilities = {system.name: system.ability for system in assessor.systems}
+    for heard in case.models:
+        name, rows = heard.name.rpartition("/")[2], len(heard.questions)
+        truths, skill = np.array(case.truths[:rows], object), Skill(abilities[heard.name])
+        right = np.array(heard.guesses.answers, object) == truths
+        sure = np.exp(np.nan_to_num(heard.guesses.evidence["log-probability"], nan=-99)) >= MIN_CONFIDENCE
+        is_settled, by_free = lead.chances[:rows] >= MIN_CONFIDENCE, np.array(lead.answers[:rows], object) == truths
+        ways = {"every row": (right | True, right), "its own confidence": (sure, right), "free alone": (is_settled, by_free)}
+        for way, (own, known) in {
+            "free, then it": (heard, skill),
+            "the same, as an unknown model": (observing.blind(heard), assessor.prior(None)),
+        }.items():
+            view = assessor.opinion(own.kind, known, assessor.track(own.kind, known, own.trial), own.guesses)
+            best = observing.lead_of(assessor.weights, fitting.beside(free, [view._replace(bought=True)]), case)
+            hits = np.where(is_settled, by_free, np.array(best.answers, object) == truths)
+            ways[way] = is_settled | (best.chances >= MIN_CONFIDENCE), hits
+        forecast = sigmoid(assessor.forecast(skill, evidence.foreseen(heard.questions, lead), rows))
+        for way, (ok, hits) in ways.items():
+            kind = f"{'short' if case.name.split('/')[0] != 'wild' else 'long'}, {name}: {way}"
+            yield _line(case.name, case.group, kind, ok, hits) | {"forecast": forecast, "was": right}
+
+
+def _line(name: str, group: str, kind: str, ok: np.ndarray, hits: np.ndarray) -> dict:
+    wrong = int((ok & ~hits).sum())
+    shares = {"right": (ok & hits).mean(), "ok": ok.mean(), "guess": hits.mean()}
+    return {"name": name, "group": group, "kind": kind, **shares, "misled": wrong >= 5 and wrong > 0.1 * ok.sum()}
+
+
+def summarise(lines: pd.DataFrame) -> dict[str, float]:
+    """The interval is 90%, from resampling groups."""
+    groups = lines.groupby("group")[["right", "ok"]].sum().to_numpy()
+    drawn = groups[np.random.default_rng(0).integers(len(groups), size=(2000, len(groups)))].sum(axis=1)
+    low, high = np.nanquantile(drawn[:, 0] / np.where(drawn[:, 1], drawn[:, 1], np.nan), [0.05, 0.95])
+    found = {"columns": len(lines), "right": lines["right"].mean(), "precision": groups[:, 0].sum() / groups[:, 1].sum()}
+    found |= {"5%": low, "95%": high}
+    found |= {name: lines[name].mean() for name in ("guess", "misled", "typed", "sent", "dry run off") if name in lines}
+    if "forecast" in lines:
+        scores = metrics.score(np.concatenate(list(lines["forecast"])), np.concatenate(list(lines["was"])))
+        return found | {"forecast auroc": scores.auroc, "ece": scores.ece}
+    return found | {"median s": lines["seconds"].median(), "most s": lines["seconds"].max()}
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="+", type=Path)
-    parser.add_argument("--rows", type=int, default=10)
-    parser.add_argument("--save", type=Path, help="write every scored row here as JSON Lines")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("tasks", nargs="+", type=Path)
+    parser.add_argument("--recorded", action="store_true")
+    parser.add_argument("--short", action="store_true", help="score the short tasks in place of the long columns")
+    parser.add_argument("--models", default="free")
+    parser.add_argument("--min-confidence", type=float, default=MIN_CONFIDENCE)
+    for flag, default in {"--examples": 0, "--asked": 0, "--rows": 300, "--every": 1, "--jobs": 1}.items():
+        parser.add_argument(flag, type=int, default=default)
+    parser.add_argument("--save", type=Path, help="write each column's line here as JSON Lines")
     options = parser.parse_args()
-    tasks = [
-        task for path in options.files for task in read_tasks(path, options.rows) if is_held_out(task.group)
-    ]
-    columns = {
-        name: rows
-        for path in options.files
-        for name, rows in read_columns(path).items()
-        if len(rows) >= _LONG
-    }
-    training, split, scored, shares = read_training(), folds([task.group for task in tasks]), [], []
-    for fold in np.unique(split):
-        tested = [task for task, own in zip(tasks, split, strict=True) if own == fold]
-        assessor = fit_assessor(without(training, {task.group for task in tested}))
-        scored += [line for task in tested for line in product(task, assessor) + plain_policies(task)]
-        shares += [token_share(task, columns[task.name], assessor) for task in tested if task.name in columns]
-    lines = pd.DataFrame(scored)
+    prepare(options.work, options.tasks)
+    if options.recorded:
+        cases = [case for case in joblib.load(options.work / "cases") if is_held_out(case.group) and case.task.examples]
+        scored = [line for case in cases for line in replay(case, assessor_for(options.work, case.group))]
+    else:
+        sittings = [
+            each
+            for each in columns.sittings_of(options.tasks)
+            if each.name.endswith("#own") and is_held_out(each.group) and (each.kind == SHORT) == options.short
+        ]
+        scored = joblib.Parallel(options.jobs)(joblib.delayed(sit)(each, options) for each in sittings[:: options.every])
+    lines = pd.DataFrame(filter(None, scored))
     if options.save:
         lines.to_json(options.save, orient="records", lines=True)
-    print(f"{len(tasks)} tasks in {lines['group'].nunique()} groups", report(lines).to_string(), sep="\n")
-    if shares:
-        print(f"\n{len(shares)} long columns: median share of tokens {median(shares):.2f}")
-        print(report(lines[lines["task"].isin(columns)]).to_string())
+    parts = dict(list(lines.groupby("kind"))) | ({} if options.recorded else {"all": lines})
+    print(pd.DataFrame({kind: summarise(part) for kind, part in parts.items()}).T.round(3).to_string())

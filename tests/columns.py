@@ -1,6 +1,7 @@
 """Small columns that several tests fill."""
 
 import csv
+import random
 from pathlib import Path
 
 import pandas as pd
@@ -39,3 +40,10 @@ def write_csv(path, rows):
 def read_csv(path):
     with Path(path).open(newline="", encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
+
+
+def people(count):
+    """Made-up names, with both parts."""
+    draw = random.Random(0)
+    parts = [["".join(draw.choices("abeghiklmnoprstu", k=draw.randint(4, 8))).title() for _ in "fl"] for _ in range(count)]
+    return pd.DataFrame([(f"{first} {last}", first, last) for first, last in parts], columns=["Name", "First", "Last"])

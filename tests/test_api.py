@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from columns import CODES, OPPOSITES, SMALL_MODEL, frame
+from columns import CODES, OPPOSITES, SMALL_MODEL, frame, people
 
 import wrangler
 
@@ -20,6 +20,8 @@ def test_transform_keeps_the_index_and_leaves_the_frame_alone():
         "shots",
         "cost",
         "note",
+        "guess",
+        "ask",
     ]
     assert list(result.index) == list("aabbccdde")
     assert result["value"].tolist()[3:] == ["east 5", "central 318", "north 62", "central 318", None, None]
@@ -30,10 +32,8 @@ def test_transform_keeps_the_index_and_leaves_the_frame_alone():
 def test_preview_predicts_what_transform_reports():
     options = {"source": "Raw", "target": "Clean", "models": [SMALL_MODEL], "reject": False}
     plan, result = (use(frame(OPPOSITES), **options) for use in (wrangler.preview, wrangler.transform))
-    assert list(plan.columns) == ["predicted", "route", "shots", "cost", "status", "note"]
-    pd.testing.assert_frame_equal(
-        plan[["predicted", "route", "shots"]], result[["predicted", "route", "shots"]]
-    )
+    assert list(plan.columns) == ["predicted", "route", "shots", "cost", "status", "note", "ask"]
+    pd.testing.assert_frame_equal(plan[["route", "shots"]], result[["route", "shots"]])
     assert result["value"].iloc[5] == "bad"
 
 
@@ -72,6 +72,7 @@ def test_a_doubtful_answer_is_only_a_guess_unless_rejects_are_off():
         wrangler.transform(table, "Raw", "Clean", reject=reject, **RULES).iloc[1] for reject in (True, False)
     )
     assert (rejected["status"], rejected["value"], unsure["status"]) == ("rejected", None, "unsure")
+    assert (rejected["guess"], rejected["ask"]) == (unsure["value"], 1)
     assert rejected["note"].endswith(f"best guess: {unsure['value']}")
 
 
@@ -94,3 +95,45 @@ def test_a_column_with_nothing_left_to_fill():
 def test_wrong_columns_raise(source, target, words):
     with pytest.raises(wrangler.UsageError, match=words):
         wrangler.transform(frame(CODES), source, target, **RULES)
+
+
+def test_several_targets_come_back_under_their_names():
+    table = people(12).assign(First=lambda t: t["First"].where(t.index < 7), Last=lambda t: t["Last"].where(t.index < 7))
+    result = wrangler.transform(table, "Name", ["First", "Last"], **RULES)
+    for target in ("First", "Last"):
+        assert result[target, "value"].tolist() == people(12)[target].tolist()
+        pd.testing.assert_frame_equal(result[target], wrangler.transform(table, "Name", target, **RULES))
+    assert set(wrangler.estimate(table, "Name", ["First", "Last"], **RULES)["target"]) == {"First", "Last"}
+    assert list(wrangler.preview(table, "Name", ["Last"], **RULES).columns.levels[0]) == ["Last"]
+
+
+def test_a_tuple_is_one_name_in_a_frame_with_levels():
+    table = frame(CODES).set_axis(pd.MultiIndex.from_tuples([("in", "raw"), ("out", "clean")]), axis=1)
+    assert wrangler.transform(table, ("in", "raw"), ("out", "clean"), **RULES)["value"].iloc[4] == "central 318"
+
+
+def test_examples_may_be_a_wider_table():
+    result = wrangler.transform(people(12)[["Name"]][8:], "Name", "Last", examples=people(8), **RULES)
+    assert result["value"].tolist() == people(12)["Last"].tolist()[8:]
+
+
+def test_an_ok_answer_is_on_the_list_as_the_list_spells_it():
+    table = people(12).assign(Last=lambda t: t["Last"].where(t.index < 8))
+    lasts = people(12)["Last"].tolist()
+    choices = [name.upper() for name in lasts[:-1]]
+    result = wrangler.transform(table, "Name", "Last", choices=choices, models="free")
+    assert result["value"].tolist() == [*lasts[:8], *choices[8:], None]
+
+
+def test_an_example_off_the_list_is_kept_and_teaches_nothing():
+    table = frame([("a red hat", "red"), ("a puce hat", "puce"), ("a puce hat", "")])
+    with pytest.warns(UserWarning, match="'puce' for 'a puce hat' is not among the choices"):
+        result = wrangler.transform(table, "Raw", "Clean", choices=["red", "blue"], **RULES)
+    assert result[["value", "status"]].to_numpy().tolist()[1:] == [["puce", "example"], [None, "rejected"]]
+
+
+def test_an_instruction_alone_calls_the_model_and_asks_for_confirmation():
+    table = pd.DataFrame({"Country": ["France", "Japan", "Italy"]})
+    result = wrangler.transform(table, "Country", "Capital", instruction="Name the capital city.", models=["free", SMALL_MODEL])
+    answers = result["value"].fillna(result["guess"])
+    assert "Paris" in answers[0] and set(result["ask"].dropna()) >= {1}

@@ -15,8 +15,9 @@ HOMES = {
     "transformers": "lms/local/",
     "openai": "lms/hosted/",
     "genai_prices": "lms/hosted/",
-    "sklearn": ("assessor/", "learners/"),
-    "matplotlib": "assessor/",
+    "sklearn": ("training/", "learners/"),
+    "onnxruntime": "learners/lists/",
+    "matplotlib": "training/",
     "openpyxl": "sheets/",
     "pandas": ("api.py", "frames.py"),
     "typer": "cli/",
@@ -45,13 +46,20 @@ def test_each_library_stays_in_its_package(module):
     assert users and all(name.startswith(HOMES[module]) for name in users), users
 
 
-@pytest.mark.parametrize("package", ["sheets", "rules", "lms", "drills"])
-def test_the_lower_packages_know_only_the_shared_basics(package):
+def known_to(package):
     trees = [tree for name, tree in SOURCES.items() if name.startswith(f"{package}/")]
-    known = {
-        found.split(".")[1] for tree in trees for found in imports(tree) if found.startswith("wrangler.")
-    }
-    assert known <= {package, "task", "errors", "storage", "shapes", "method"}
+    return {found for tree in trees for found in imports(tree) if found.startswith("wrangler.")}
+
+
+@pytest.mark.parametrize(("package", "also"), [("sheets", []), ("rules", []), ("lms", []), ("learners", ["rules"])])
+def test_the_lower_packages_know_only_the_shared_basics(package, also):
+    basics = {"task", "errors", "storage", "shapes", "method", "route", "choices", "costs"}
+    assert {found.split(".")[1] for found in known_to(package)} <= {package, *also, *basics}
+
+
+def test_the_engine_names_no_method():
+    known = {found.split(".")[1] for found in known_to("engine")}
+    assert known.isdisjoint({"rules", "learners", "lms", "methods", "ladder", "sheets", "words", "training"})
 
 
 def test_only_the_front_ends_print_prompt_or_exit():

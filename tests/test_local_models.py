@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from wrangler.errors import WranglerError
 from wrangler.lms.budget import Budget
-from wrangler.lms.choices import Choices
+from wrangler.choices import Choices
 from wrangler.lms.local import LocalModel, checkpoint, template
 from wrangler.lms.local.decoding import Row, decode_padded, trie
 from wrangler.lms.local.runner import Runner, token_cap

@@ -5,8 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from wrangler.engine.allowed import Allowed
 from wrangler.lms import shots
-from wrangler.lms.choices import Choices
+from wrangler.choices import Choices
 from wrangler.lms.model import Prompt, Question
 from wrangler.storage import journal
 from wrangler.task import Example, Task
@@ -92,12 +93,12 @@ def test_a_lone_example_with_an_instruction_is_tried_in_a_chat():
     ],
 )
 def test_an_answer_is_spelled_as_the_list_spells_it(said, meant):
-    assert shots.on_list(Task(typed(1), choices=("Acme Ltd", "Bolt", "IT", "it")), said) == meant
+    assert Allowed(Task(typed(1), choices=("Acme Ltd", "Bolt", "IT", "it"))).spelling(said) == meant
 
 
 def test_a_blank_is_on_the_list_once_typed_and_any_answer_is_without_a_list():
-    assert shots.on_list(Task((Example(("?",), ""),), choices=("A",)), " ") == ""
-    assert shots.on_list(Task(()), " Any ") == " Any "
+    assert Allowed(Task((Example(("?",), ""),), choices=("A",))).spelling(" ") == ""
+    assert Allowed(Task(())).spelling(" Any ") == " Any "
 
 
 def test_every_field_of_a_prompt_changes_its_key():

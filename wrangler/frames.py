@@ -42,7 +42,7 @@ def listed(frame: pd.DataFrame, names: Names) -> list[Hashable]:
     """A tuple is one name if the frame has a column of that name."""
     if not isinstance(frame, pd.DataFrame):
         raise UsageError(f"Expected a pandas DataFrame, not {type(frame).__name__}.", "Pass a DataFrame.")
-    if isinstance(names, tuple) and names in list(frame.columns):
+    if isinstance(names, tuple) and names in list[Hashable](frame.columns):
         return [names]
     return list(names) if isinstance(names, list | tuple | pd.Index) else [names]
 

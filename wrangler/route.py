@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, Protocol
 from wrangler.errors import WranglerError
 from wrangler.lms.budget import Budget
 from wrangler.lms.model import Quote, total
-from wrangler.method import Evidence, Guesses, Method, Numbers
+from wrangler.method import Evidence, Guesses, Method, Numbers, numbers
 from wrangler.task import Input, Reason, Task
 
 HIDDEN = "hidden"
@@ -199,7 +199,7 @@ class FreeRoute:
 
     def answer(self, inputs: Sequence[Input], meter: Meter, lead: Lead | None = None) -> Guesses:
         guesses = self.method.apply(inputs)
-        held = sum(guesses.evidence[name] > 0 for name in self.vetoes)
+        held = numbers(sum(guesses.evidence[name] > 0 for name in self.vetoes))
         return guesses._replace(evidence={**guesses.evidence, HELD: held})
 
     def explain(self, inputs: Sequence[Input], answers: Sequence[str]) -> list[Reason]:

@@ -68,7 +68,7 @@ def test_a_refused_key_keeps_the_work_done(wrangle, server):
 
 
 def test_calibrate_finds_the_pack_that_does_no_harm(wrangle, server):
-    from wrangler.assessor.calibration import probe_set
+    from wrangler.training.probe import probe_set
 
     truth = {" ".join(cells): output for task in probe_set() for cells, output in task.examples + task.rows}
     server.solve = truth.get

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wrangler.lms.budget import Budget
-from wrangler.lms.choices import Choices
+from wrangler.choices import Choices
 from wrangler.lms.hosted import packs
 from wrangler.lms.model import Prompt, Question
 from wrangler.task import Example

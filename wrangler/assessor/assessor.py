@@ -117,4 +117,4 @@ def check(
 
 
 def _cells(forecasts: Numbers, leads: Numbers) -> NDArray[np.int64]:
-    return np.minimum(forecasts * 10, 9).astype(int) * 3 + np.digitize(leads, [0.35, 0.7])
+    return np.asarray(np.minimum(forecasts * 10, 9).astype(int) * 3 + np.digitize(leads, [0.35, 0.7]))

@@ -53,7 +53,7 @@ class Assessment:
         if new := at[np.isnan(odds[at])].tolist():
             foreseen = route.foresee(self.cells(new), self.lead(new))
             odds[new] = self.fit.assessor.forecast(route.skill, foreseen, len(new))
-        return odds[at]
+        return numbers(odds[at])
 
     @cached_property
     def _advised(self) -> Verdicts:

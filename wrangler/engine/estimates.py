@@ -159,7 +159,8 @@ def alternatives(plan: Plan) -> list[Scenario]:
     """Every row to one model with nothing checked, and this ladder at other thresholds."""
     assessment, settings, copies = plan.assessment, plan.settings, plan.assessment.counts
     sample = range(len(copies))[:: len(copies) // 2000 + 1]
-    found, cells = [], float(copies.sum())
+    found: list[Scenario] = []
+    cells = float(copies.sum())
     for route in {route.name: route for route in reversed(assessment.routes) if sample}.values():
         share = float(np.average(plan.chances(route, sample), weights=copies[sample]))
         quote = assessment.fit.prices[route].of(len(copies))

@@ -9,8 +9,8 @@ import numpy as np
 from wrangler.assessor.agreement import commonness_of
 from wrangler.assessor.assessor import Assessor
 from wrangler.assessor.track import Track
+from wrangler.engine.allowed import Allowed
 from wrangler.engine.check import Reply, Verdicts, weigh
-from wrangler.engine.choices import Allowed
 from wrangler.lms.budget import Budget
 from wrangler.lms.model import Quote
 from wrangler.method import Guesses

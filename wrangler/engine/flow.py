@@ -17,6 +17,8 @@ from wrangler.lms.model import total
 from wrangler.route import Leg, Rung
 from wrangler.task import Answered, Outcome, Reason, scatter
 
+HIDDEN_DIGITS = "hidden digits"
+
 
 def plan_job(job: Job, rungs: Sequence[Rung], assessor: Assessor, settings: Settings) -> Plan:
     """Fit on a job's own examples, and plan its rows."""
@@ -62,12 +64,17 @@ def rows_of(plan: Plan, outcomes: Sequence[Outcome]) -> list[Outcome]:
     """One outcome for each of the table's rows, from one for each distinct input."""
     job, fitted = plan.assessment.job, plan.assessment.fitted
     rows = job.spread(outcomes)
-    hiding = [row for row in job.exact if rows[row].status == "ok" and fitted.recipe.reading == "either"]
-    stored = fitted.fit.verdicts([job.exact[row] for row in hiding]).answers if hiding else []
-    for row, answer in zip(hiding, stored, strict=True):
-        if answer not in (None, rows[row].value):
-            reason = Reason("hidden digits", (" | ".join(job.inputs[row]), " | ".join(job.exact[row])))
-            rows[row] = gate.doubted(rows[row]._replace(value=answer, confidence=0.5), reason, plan.settings)
+    if not job.exact or fitted.recipe.reading != "either":
+        return rows
+    typed = {job.exact.get(row, job.inputs[row]) for row in job.typed}
+    hiding = [row for row, cells in job.exact.items() if rows[row].status == "ok" and cells not in typed]
+    for row, answer in zip(hiding, fitted.fit.verdicts([job.exact[row] for row in hiding]).answers, strict=True):
+        value = rows[row].value or ""
+        # With no free answer to compare, only an answer without digits is taken to hold for both readings.
+        if answer != value and (answer is not None or any(map(str.isdigit, value))):
+            reason = Reason(HIDDEN_DIGITS, (" | ".join(job.inputs[row]), " | ".join(job.exact[row])))
+            either = rows[row]._replace(value=value if answer is None else answer, confidence=0.5)
+            rows[row] = gate.doubted(either, reason, plan.settings)
     return rows
 
 

@@ -5,10 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from wrangler.choices import Choices
 from wrangler.engine.sampling import sample
 from wrangler.engine.settings import MIN_CONFIDENCE
 from wrangler.errors import UsageError, WranglerError
-from wrangler.lms.choices import Choices
 from wrangler.route import Rung
 from wrangler.task import BLANK, RULES, Answered, Example, Input, Outcome, Reason, Task, scatter
 

@@ -21,8 +21,8 @@ from wrangler.task import Answered, Outcome, Reason, scatter
 _LARGEST_WAVE = 4096
 # A model is given up once it is shown to get fewer of this column's rows ok than this.
 _FAILING = 0.04
-# The pupil is fitted again when the model's answers have grown by this factor, while this many rows remain.
-_GROWTH = 1.4
+# The pupil is fitted again when the model's answers have grown by a factor, while this many rows remain.
+_GROWTH, _GROWTH_AFTER_NOTHING = 1.4, 3.0
 _WORTH_TEACHING = 24
 _AUDITED_SHARE = 0.01
 _AUDITED = (4, 32)
@@ -95,6 +95,8 @@ class _Run:
         self.taken: dict[int, Outcome] = {}
         """The rows that the pupil has taken over."""
         self.audit: list[int] = []
+        self.turned_away: set[int] = set()
+        self.usable = 0
         self.asked: Counter[str] = Counter()
         self.passed: Counter[str] = Counter()
         self.taught_from = 0
@@ -114,6 +116,9 @@ class _Run:
             stopped = BudgetSpent(
                 "The budget does not cover every row.", "Run again to go on: answers so far are free."
             )
+        if not stopped and self.asked and not self.usable:
+            names = " or ".join(self.asked)
+            stopped = WranglerError(f"No usable answer came from {names}.", "Check it, or name another model.")
         dollars = self.meter.budget.spent - self.spent_before
         return Result(
             outcomes,
@@ -133,13 +138,17 @@ class _Run:
             row
             for row in self.plan.open_rows
             if (len(tried[row]) == 1 and self.judged[row].status != "ok" if row in tried else True)
+            and row not in self.turned_away
             and (row not in self.taken or (row in audit and row not in tried))
         ]
         cap = None if self.plan.settings.budget is None else max(0.0, self.cap - self.meter.budget.spent)
         routing = self.plan.route(
             rows, {row: made[0] for row, made in tried.items()}, self.outlooks, self.closed, cap
         )
-        return routing._replace(over_budget=routing.over_budget - self.taken.keys())
+        if not self.assessment.job.learns:
+            # A trial that another row brings about must not change this row's fate.
+            self.turned_away |= set(rows) - routing.calls.keys() - routing.over_budget
+        return routing._replace(chances=self.routing.chances | routing.chances, over_budget=routing.over_budget - self.taken.keys())
 
     def _step(self) -> None:
         """The next thing for the cheapest model that has rows: its consent, its trial, or a wave."""
@@ -147,27 +156,20 @@ class _Run:
         if not self.permits.cover(name, len(calls), lambda: estimates.legs(self.plan, calls)):
             self.closed[name] = None
             return
-        done = self.asked[name]
+        rows, before = self.asked[name] + len(calls), self.meter.answers - self.asked[name]
 
         def tick() -> None:
-            self.watch(
-                Progress(
-                    name,
-                    min(self.meter.answers - answers, len(calls)) + done,
-                    len(calls) + done,
-                    self.meter.budget.spent,
-                )
-            )
+            self.watch(Progress(name, self.meter.answers - before, rows, self.meter.budget.spent))
 
-        answers, start, self.meter.tick = self.meter.answers, time.perf_counter(), tick
+        self.meter.tick, start = tick, time.perf_counter()
         tick()
         if name not in self.tracks:
             route = next(iter(calls.values()))
             self.tracks[name] = self.outlooks[name] = self.fit.track(route, route.trial(self.meter))
         else:
-            for route, rows in by_route({row: calls[row] for row in self._wave(name, calls)}).items():
+            for route, wave in by_route({row: calls[row] for row in self._wave(name, calls)}).items():
                 if not self.meter.stopped:
-                    self._ask(route, rows)
+                    self._ask(route, wave)
         self.seconds += time.perf_counter() - start
         stopped, self.meter.stopped = self.meter.stopped, None
         if isinstance(stopped, BudgetSpent):
@@ -212,6 +214,7 @@ class _Run:
             self.tried.setdefault(row, []).append(route)
             self.passed[name] += outcome.status == "ok"
         self.asked[name] += len(at)
+        self.usable += sum(answer is not None for answer in guesses.answers)
         self.permits.use(name, len(at))
         own = reply.opinion.select(reached)
         likely = np.where(own.answers == verdicts.answers, verdicts.confidence, 0).astype(np.float32)
@@ -232,7 +235,8 @@ class _Run:
         drifted = any(
             row in self.judged and self.judged[row].answer != self.taken[row].value for row in self.audit
         )
-        is_due = self._teaches and self.passed.total() > _GROWTH * self.taught_from
+        growth = _GROWTH if self.taken else _GROWTH_AFTER_NOTHING
+        is_due = self._teaches and self.passed.total() > growth * self.taught_from
         rows = [row for row in self.plan.open_rows if row not in self.tried] if drifted or is_due else []
         if not drifted and len(rows) < _WORTH_TEACHING:
             return

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Generator, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
-from wrangler.lms.budget import Budget
-from wrangler.lms.choices import Choices
+from wrangler.choices import Choices
+from wrangler.costs import Budget, Quote, total
 from wrangler.task import Example, Input
 
 
@@ -50,34 +50,6 @@ class Answer(NamedTuple):
     """Log-probability of its least likely token."""
     tokens: int = 0
     dollars: float = 0.0
-
-
-class Quote(NamedTuple):
-    """What some questions are expected to cost. Dollars are None where the price is unknown."""
-
-    input_tokens: int
-    output_tokens: int
-    seconds: float
-    dollars: float | None = 0.0
-    most_dollars: float | None = 0.0
-    """An upper bound on `dollars`."""
-
-    @property
-    def tokens(self) -> int:
-        return self.input_tokens + self.output_tokens
-
-    def times(self, factor: float) -> "Quote":
-        dollars, most = (
-            None if sum_ is None else sum_ * factor for sum_ in (self.dollars, self.most_dollars)
-        )
-        tokens = round(self.input_tokens * factor), round(self.output_tokens * factor)
-        return Quote(*tokens, self.seconds * factor, dollars, most)
-
-
-def total(quotes: Iterable[Quote]) -> Quote:
-    """One unknown price makes the sum unknown."""
-    columns = zip(Quote(0, 0, 0.0), *quotes, strict=True)
-    return Quote._make(None if None in column else sum(column) for column in columns)
 
 
 class LanguageModel(Protocol):

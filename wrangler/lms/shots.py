@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from statistics import fmean
 
-from wrangler.lms.choices import Choices
+from wrangler.choices import Choices
 from wrangler.lms.model import Prompt, Question
 from wrangler.task import BLANK, Example, Input, Task
 
@@ -53,15 +53,6 @@ def trial(task: Task) -> list[tuple[Question, str]]:
             prompt = _prompt(task, _shown(rest, shots))
             asked += [(prompt, example) for example in examples[start:stop]]
     return [(Question(prompt, cells, output), output) for prompt, (cells, output) in asked]
-
-
-def on_list(task: Task, text: str) -> str | None:
-    """An answer as the task's list spells it, or None if it is not allowed. With no list, any answer is."""
-    if not task.choices:
-        return text
-    if text.strip() in ("", BLANK):
-        return "" if any(not example.output for example in task.examples) else None
-    return _choices(task).spelling(text)
 
 
 def _prompt(task: Task, examples: tuple[Example, ...]) -> Prompt:

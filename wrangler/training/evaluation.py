@@ -14,10 +14,10 @@ from wrangler.assessor.assessor import Assessor
 from wrangler.engine.settings import MIN_SUCCESS
 from wrangler.errors import WranglerError
 from wrangler.lms import evidence
-from wrangler.method import Guesses, Numbers, numbers, sigmoid
-from wrangler.route import Skill, Trial
+from wrangler.method import Numbers, numbers, sigmoid
+from wrangler.route import Skill
 from wrangler.training import fitting, metrics, own, paper
-from wrangler.training.observing import Case, Heard, free_opinions, lead_in
+from wrangler.training.observing import Case, Heard, blind, free_opinions, lead_in
 from wrangler.training.placing import place
 from wrangler.training.records import Record
 from wrangler.training.tables import FOLDS, Table, group_number
@@ -162,7 +162,7 @@ class Evaluation:
                     sigmoid(
                         assessor.track(heard.kind, skill).adjust(assessor.forecast(skill, foreseen, rows))
                     ),
-                    *(_checked(assessor, case, each, skill) for each in (heard, _blind(heard))),
+                    *(_checked(assessor, case, each, skill) for each in (heard, blind(heard))),
                 ]
         return found
 
@@ -194,12 +194,3 @@ def _checked(assessor: Assessor, case: Case, heard: Heard, skill: Skill) -> Numb
     opinions = [*free_opinions(case, assessor), own._replace(bought=True)]
     confidences = np.nan_to_num(assessor.check(opinions, commonness_of(case.task)))
     return numbers((confidences * [each.answers == own.answers for each in opinions]).max(axis=0))
-
-
-def _blind(heard: Heard) -> Heard:
-    def hide(guesses: Guesses) -> Guesses:
-        return guesses._replace(evidence={**guesses.evidence, **dict.fromkeys(evidence.LOGPROBS, np.nan)})
-
-    return heard._replace(
-        guesses=hide(heard.guesses), trial=Trial(hide(heard.trial.guesses), heard.trial.truths)
-    )

@@ -14,10 +14,10 @@ from wrangler.assessor.assessor import Assessor, Gate, System, opinion
 from wrangler.assessor.track import Track, Variation, untested
 from wrangler.engine.settings import MIN_CONFIDENCE
 from wrangler.lms import evidence
-from wrangler.method import Evidence, Guesses, Numbers, numbers
+from wrangler.method import Guesses, Numbers, numbers
 from wrangler.route import Lead
 from wrangler.task import RULES
-from wrangler.training.observing import Case, Heard, cascade, is_right, lead_of
+from wrangler.training.observing import Case, Heard, blind, cascade, is_right, lead_of
 from wrangler.training.tables import Table, fit_classifier, fit_trees, is_drill, is_held_out, stack, table
 
 _DEVIATIONS = (0.5, 1.0, 1.5, 2.0, 3.0)
@@ -71,7 +71,7 @@ def build(
             continue
         classifier, odds = fit_classifier(rows, signs)
         pieces = iter(np.split(odds, np.cumsum([size for *_, sizes in parts for size in sizes])))
-        own = [Judged(case, heard, blind, next(pieces), next(pieces)) for case, heard, blind, _ in parts]
+        own = [Judged(*part[:3], next(pieces), next(pieces)) for part in parts]
         gates[kind], judged = Gate(classifier, _variation(own, cases, weights)), judged + own
         answers = rows
     heard: list[list[tuple[Judged, Opinion]]] = [[] for _ in cases]
@@ -120,17 +120,13 @@ def gate_table(
             known = numbers(
                 [is_model or truth is not None for truth in case.truths[: len(heard.guesses.answers)]]
             )
-            for blind in (False, True) if is_model else (False,):
-                extra: Evidence = {"ability": abilities[heard.name]} if is_model else {}
-                extra = {**extra, **dict.fromkeys(evidence.LOGPROBS if blind else (), np.nan)}
-                for guesses, truths, share in (
-                    (heard.guesses, case.truths, known),
-                    (*heard.trial, 0.5 * is_model),
-                ):
+            extra = {"ability": abilities[heard.name]} if is_model else {}
+            for is_blind, seen in [(False, heard), (True, blind(heard))] if is_model else [(False, heard)]:
+                for guesses, truths, share in ((seen.guesses, case.truths, known), (*seen.trial, 0.5 * is_model)):
                     right = is_right(guesses.answers, truths)
-                    own = each_row * share * _given(guesses) * (0.5 if blind else 1)
+                    own = each_row * share * _given(guesses) * (0.5 if is_blind else 1)
                     tables.append(table({**guesses.evidence, **extra}, right, case.group, own))
-                parts.append((number, heard, blind, (len(heard.guesses.answers), len(heard.trial.truths))))
+                parts.append((number, heard, is_blind, (len(heard.guesses.answers), len(heard.trial.truths))))
     return (stack(tables) if tables else None), parts
 
 
@@ -215,8 +211,8 @@ def _ladders(heard: Sequence[tuple[Judged, Opinion]]) -> Iterator[tuple[list[Opi
         yield free, 1.0
     if rules and len(free) > 1:
         yield rules, 0.3
-    for blind in (False, True):
-        models = [view for each, view in heard if view.bought and each.is_blind == blind]
+    for is_blind in (False, True):
+        models = [view for each, view in heard if view.bought and each.is_blind == is_blind]
         for model in models:
             yield beside(free, [model]), 0.5
             yield beside(rules, [model]), 0.2
@@ -277,7 +273,8 @@ def _seen(
     odds: Numbers,
 ) -> Numbers:
     """For the rows that a job would have sent to a model: the forecast, the lead's chance, the confidence."""
-    found, start = [], 0
+    found: list[Numbers] = []
+    start = 0
     for case, own, views, lead in zip(cases, heard, free, leads, strict=True):
         for each, view in own:
             if view.bought and not each.is_blind:

@@ -10,7 +10,7 @@ from joblib import Parallel, delayed
 
 from wrangler.assessor.agreement import Opinion, commonness_of
 from wrangler.assessor.assessor import Assessor, check
-from wrangler.engine.choices import Allowed
+from wrangler.engine.allowed import Allowed
 from wrangler.engine.fit import SURE
 from wrangler.lms import evidence, shots
 from wrangler.lms.budget import Budget
@@ -99,17 +99,17 @@ def from_records(records: Iterable[Record], *, trials_too: bool = False) -> list
         for system, by_input in systems.items():
             rows = tuple(cells for cells in by_input if trials_too or (name, prompt, cells) not in tried)
             trial = [
-                (asked, _answer(record), right)
+                (asked, _answer(own), right)
                 for asked, right in trials[name, prompt]
-                if (record := prompts.get((name, _plain(asked.prompt)), {}).get(system, {}).get(asked.input))
+                if (own := prompts.get((name, _plain(asked.prompt)), {}).get(system, {}).get(asked.input))
             ]
             if rows:
                 asked = [(Question(prompt, cells), _answer(by_input[cells])) for cells in rows]
                 alike[rows].append(model_heard(system, by_input[rows[0]].parameters, asked, trial))
         for rows, models in alike.items():
-            own = [[systems[heard.name][cells] for heard in models] for cells in rows]
-            truths = list(map(_truth, own))
-            cases.append(Case(name, own[0][0].group, tasks[name, prompt], rows, truths, models))
+            by_row = [[systems[heard.name][cells] for heard in models] for cells in rows]
+            truths = list(map(_truth, by_row))
+            cases.append(Case(name, by_row[0][0].group, tasks[name, prompt], rows, truths, models))
     return cases
 
 
@@ -140,6 +140,17 @@ def free_opinions(case: Case, assessor: Assessor) -> list[Opinion]:
 
 def lead_in(case: Case, assessor: Assessor) -> Lead:
     return lead_of(assessor.weights, free_opinions(case, assessor), case)
+
+
+def blind(heard: Heard) -> Heard:
+    """The same answers from a server that gives no log-probabilities."""
+
+    def hide(guesses: Guesses) -> Guesses:
+        return guesses._replace(evidence={**guesses.evidence, **dict.fromkeys(evidence.LOGPROBS, np.nan)})
+
+    return heard._replace(
+        guesses=hide(heard.guesses), trial=Trial(hide(heard.trial.guesses), heard.trial.truths)
+    )
 
 
 def is_right(answers: Sequence[str | None], truths: Sequence[str | None]) -> list[bool]:

@@ -7,7 +7,7 @@ from rich.console import Console
 
 from wrangler import display, words
 from wrangler.cli.terminal import tell
-from wrangler.engine import ask
+from wrangler.engine import ask, flow
 from wrangler.engine.plan import Plan
 from wrangler.task import BLANK, RULES, Outcome
 
@@ -78,6 +78,13 @@ def advise(plan: Plan, outcomes: Sequence[Outcome]) -> Advice:
         )
         for row, settles in ask.questions(assessment, outcomes, _SUGGESTIONS)
     ]
+    rows = flow.rows_of(plan, outcomes) if job.exact else []
+    if hiding := [n for n, row in enumerate(rows) if row.reason and row.reason.code == flow.HIDDEN_DIGITS]:
+        shown, first = {job.row_names[n] for n in hiding}, hiding[0]
+        suggestions = [
+            Suggestion(job.row_names[first], " | ".join(job.exact[first]), len(hiding), rows[first].answer),
+            *(each for each in suggestions[:-1] if each.row not in shown),
+        ]
     heard = [reply for reply in assessment.replies if not reply.advises]
     ways = []
     for route, track, *_ in heard:

@@ -13,7 +13,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from wrangler.lms.choices import spelling_helps
+from wrangler.choices import spelling_helps
 from wrangler.lms.model import Prompt
 from wrangler.lms.tokens import Message
 from wrangler.task import Example, Input
@@ -37,7 +37,6 @@ _STRING = r'"(?:[^"\\\n]|\\.)*"'
 _NUMBERED = re.compile(r"^[ \t]*([0-9]{1,9})\.(.*)$", re.MULTILINE)
 _ROW = re.compile(rf"\s*(?P<echo>.*?)\s*(?:->|→)\s*(?P<answer>{_STRING})\s*")
 _LONE_ANSWER = re.compile(rf"\s*(?:```\w*\s*)?(?P<answer>{_STRING})\s*(?:```\s*)?")
-_THOUGHT = re.compile(r"\s*<think>.*?</think>", re.DOTALL)
 # Servers turn the text of a control token into the token, and some characters break lines or encoders.
 _UNSAFE = re.compile(
     r"<(?=[|｜]|/?(?:s|think|bos|eos|tool_\w+|\w+_of_\w+)>)|\[(?=/?(?:INST|SYSTEM_PROMPT)\])"
@@ -84,18 +83,17 @@ def reply_without_answers(prompt: Prompt, inputs: Sequence[Input]) -> str:
 
 def read(prompt: Prompt, inputs: Sequence[Input], reply: str) -> list[Found | None]:
     """Each row's answer, or None where the line with its number is not plainly about that row."""
-    start = thought.end() if (thought := _THOUGHT.match(reply)) else 0
     if len(inputs) == 1:
-        if found := _found(_LONE_ANSWER.fullmatch(reply, start)):
+        if found := _found(_LONE_ANSWER.fullmatch(reply)):
             return [found]
         raise Unreadable("the model's reply was not in the form asked for")
     control = _control(prompt)
     rows = [*inputs, control.input]
-    lines = list(_NUMBERED.finditer(reply[start:]))
+    lines = list(_NUMBERED.finditer(reply))
     if sorted(int(line[1]) for line in lines) != list(range(1, len(rows) + 1)):
         raise Unreadable("the model missed, doubled or invented a row")
     lines.sort(key=lambda line: int(line[1]))
-    matches = [_ROW.fullmatch(reply, start + line.start(2), start + line.end(2)) for line in lines]
+    matches = [_ROW.fullmatch(reply, *line.span(2)) for line in lines]
     *answers, check = (
         _found(match) if match and _echoes(match["echo"], row) else None
         for match, row in zip(matches, rows, strict=True)

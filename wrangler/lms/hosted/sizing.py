@@ -6,7 +6,7 @@ from heapq import nlargest
 from statistics import fmean
 from typing import NamedTuple
 
-from wrangler.lms.choices import SHORTLIST, Choices
+from wrangler.choices import SHORTLIST, Choices
 from wrangler.lms.hosted import packs
 from wrangler.lms.hosted.dialects import Dialect
 from wrangler.lms.hosted.prices import Tariff, Usage

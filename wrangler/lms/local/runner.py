@@ -9,7 +9,7 @@ from typing import Any
 
 import transformers
 
-from wrangler.lms.choices import Choices
+from wrangler.choices import Choices
 from wrangler.lms.local import template
 from wrangler.lms.local.decoding import Row, Trie, decode_padded, trie
 from wrangler.lms.local.shared import can_share, decode_shared

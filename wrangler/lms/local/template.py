@@ -1,6 +1,6 @@
 """The text that a local model continues."""
 
-from wrangler.lms.choices import spelling_helps
+from wrangler.choices import spelling_helps
 from wrangler.lms.model import Prompt
 from wrangler.task import BLANK, Input
 

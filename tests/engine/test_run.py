@@ -2,6 +2,7 @@
 
 import sqlite3
 import stat
+from collections import Counter
 from contextlib import closing
 
 import pytest
@@ -11,11 +12,18 @@ from wrangler.job import Job
 from wrangler.lms.ladder import Ladder
 from wrangler.settings import Settings
 
-from wrangler import reasons
+from wrangler import words
+from wrangler.assessor.store import load_assessor
+from wrangler.engine import flow
+from wrangler.engine.job import Job
+from wrangler.engine.run import fill
+from wrangler.engine.settings import Settings
 from wrangler.errors import WranglerError
+from wrangler.ladder import Ladder
 from wrangler.lms.budget import Budget
 from wrangler.lms.local import LocalModel
 from wrangler.lms.model import Answer, Prompt, Question, Quote
+from wrangler.route import UNREACHED
 from wrangler.storage import journal
 from wrangler.task import Example
 
@@ -43,8 +51,10 @@ class Broken:
 def run(rows, models, **settings):
     typed = {n: clean for n, (_, clean) in enumerate(rows) if clean}
     job = Job([(raw,) for raw, _ in rows], range(len(rows)), typed)
-    result = fill(make_plan(job, Ladder(False, models), Settings(**{"min_success": 0} | settings)))
-    return result, job.spread(result.outcomes)
+    assessor = load_assessor()
+    plan = flow.plan_job(job, Ladder(None, models).rungs(assessor), assessor, Settings(**{"min_success": 0} | settings))
+    (result,) = fill([plan])
+    return result, flow.rows_of(plan, result.outcomes)
 
 
 def many(count):
@@ -54,9 +64,17 @@ def many(count):
 def test_a_model_that_is_failing_on_the_column_is_not_paid_for_the_rest():
     model = Broken(Answer("@@ 1 @@", logprob=-9, weakest=-5))
     _, rows = run(many(1000), [model])
-    assert model.asked == 4 + 16  # the trial and the first wave
-    assert sum(row.note == reasons.FAILING for row in rows) == 1000 - 16
+    assert model.asked == 4 + 16 + 64  # the trial and two waves
+    assert sum(row.reason.code == "failing" for row in rows[5:]) == 1000 - 80
     assert {row.status for row in rows[5:]} == {"rejected"}
+
+
+def test_a_model_that_fails_its_trial_gets_no_row():
+    model = Broken(Answer("@@ 1 @@", logprob=-9, weakest=-5))
+    typed = [(f"thing {n * 7919 % 101}", f"name{n * n % 37}x{n}") for n in range(20)]
+    _, rows = run(typed + many(100)[5:], [model], min_success=0.15)
+    assert model.asked == 20
+    assert "broken got only 0 of 20 typed rows right" in words.note(rows[-1])
 
 
 def test_with_rejects_off_the_only_model_answers_every_row():
@@ -65,7 +83,7 @@ def test_with_rejects_off_the_only_model_answers_every_row():
 
 
 def test_a_doubtful_row_gets_one_try_on_a_stronger_model(monkeypatch):
-    monkeypatch.setattr("wrangler.router.LIKELY", 0.0)
+    monkeypatch.setattr("wrangler.engine.router.LIKELY", 0.0)
     result, rows = run(OPPOSITES, [Broken(Answer(None, "no reply")), LocalModel(SMALL_MODEL)], reject=False)
     assert result.asked == {"broken": 4, SMALL_MODEL: 4}
     assert (rows[5].value, rows[5].route) == ("bad", SMALL_MODEL)
@@ -74,8 +92,9 @@ def test_a_doubtful_row_gets_one_try_on_a_stronger_model(monkeypatch):
 def test_a_failure_is_a_reject_with_its_reason_and_is_never_cached():
     model = Broken(Answer(None, "no reply"))
     for _ in range(2):
-        _, rows = run(OPPOSITES, [model], reject=False)
-    assert (rows[5].status, rows[5].note, model.asked) == ("rejected", "no reply", 16)
+        result, rows = run(OPPOSITES, [model], reject=False)
+    assert "No usable answer" in result.failed.cause
+    assert (rows[5].status, words.note(rows[5]), model.asked) == ("rejected", "no reply", 16)
 
 
 def test_a_stop_keeps_the_work_done_and_flags_the_rest():
@@ -83,7 +102,7 @@ def test_a_stop_keeps_the_work_done_and_flags_the_rest():
         many(10), [Broken(Answer("x"), 7, WranglerError("Bad key.", "Mend it."))], reject=False
     )
     assert result.stopped.cause == "Bad key." and not result.failed
-    assert sorted(row.value or row.note for row in rows[5:]) == [reasons.STOPPED] * 7 + ["x"] * 3
+    assert Counter(row.value or row.reason for row in rows[5:]) == {UNREACHED: 7, "x": 3}
 
 
 def test_an_interrupt_loses_no_finished_answer():

@@ -1,12 +1,42 @@
-"""A hard cap on what a job may spend."""
+"""What work is expected to cost, and the hard cap on what a job may spend."""
 
 import math
 import threading
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from wrangler.errors import UsageError, WranglerError
 
 # One for all budgets, so that a budget can still be pickled. It is held for a few additions.
 _LOCK = threading.RLock()
+
+
+class Quote(NamedTuple):
+    """What some questions are expected to cost. Dollars are None where the price is unknown."""
+
+    input_tokens: int
+    output_tokens: int
+    seconds: float
+    dollars: float | None = 0.0
+    most_dollars: float | None = 0.0
+    """An upper bound on `dollars`."""
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def times(self, factor: float) -> "Quote":
+        dollars, most = (
+            None if sum_ is None else sum_ * factor for sum_ in (self.dollars, self.most_dollars)
+        )
+        tokens = round(self.input_tokens * factor), round(self.output_tokens * factor)
+        return Quote(*tokens, self.seconds * factor, dollars, most)
+
+
+def total(quotes: Iterable[Quote]) -> Quote:
+    """One unknown price makes the sum unknown."""
+    columns = zip(Quote(0, 0, 0.0), *quotes, strict=True)
+    return Quote._make(None if None in column else sum(column) for column in columns)
 
 
 class BudgetSpent(WranglerError):

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from wrangler.router import NO_CALL, OVER_BUDGET, Offers, choose, fit_budget
+from wrangler.engine.router import NO_CALL, OVER_BUDGET, Offers, choose, fit_budget
 
 from wrangler.lms import shots
 from wrangler.task import Example
@@ -44,12 +44,3 @@ def test_no_plan_passes_its_budget(gains, dollars, wanted, cap):
     choices = fit_budget(wanted, gains, dollars, cap)
     assert sum(float(dollars[row, route]) for row, route in enumerate(choices) if route >= 0) <= cap + 1e-9
     assert (choices[wanted == NO_CALL] == NO_CALL).all()
-
-
-def test_rows_are_shown_the_examples_most_like_them_and_share_prompts():
-    dates = [Example((f"{n}/3/2020",), "date") for n in range(1, 4)]
-    names = [Example((name,), "name") for name in ("Ann Lee", "Bo Ray", "Cy Orr")]
-    inputs = [("9/9/1999",), ("Di Fox",), ("10/10/2010",), ("Ed J. Poe",)]
-    assert shots.choose(dates + names, inputs, 3) == {tuple(dates): [0, 2], tuple(names): [1, 3]}
-    assert shots.counts(4, instructed=False) == [4, 3, 2, 1]
-    assert shots.counts(40, instructed=True) == [10, 5, 3, 2, 1, 0]

@@ -1,8 +1,8 @@
 """Holding every route's answers to a closed list."""
 
-from wrangler.lms.choices import Choices
+from wrangler.choices import Choices
 from wrangler.method import Guesses
-from wrangler.task import Reason, Task
+from wrangler.task import BLANK, Reason, Task
 
 
 class Allowed:
@@ -16,7 +16,9 @@ class Allowed:
         """The answer as the list spells it; None if it is not allowed."""
         if not self._choices:
             return answer
-        return self._choices.spelling(answer) if answer else "" if self._has_blank else None
+        if answer.strip() in ("", BLANK):
+            return "" if self._has_blank else None
+        return self._choices.spelling(answer)
 
     def hold(self, guesses: Guesses) -> Guesses:
         if not self._choices:

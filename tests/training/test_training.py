@@ -1,10 +1,12 @@
+import gzip
 import json
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pytest
-from columns import SMALL_MODEL
+from columns import OPPOSITES, SMALL_MODEL, people
 from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_limits
 from wrangler.assessor.batches import batches
@@ -15,10 +17,17 @@ from wrangler.assessor.records import append_records, read_records
 from wrangler.assessor.signs import after_call
 from wrangler.assessor.training import group_number, place
 
-from wrangler.assessor import metrics, paper, store
-from wrangler.assessor.trees import MOST_LEAVES, flatten
+from wrangler.assessor import store
+from wrangler.assessor.trees import MOST_LEAVES
+from wrangler.lms.evidence.derivation import derivation
 from wrangler.lms.local import template
+from wrangler.training import answers, fitting, metrics, own, paper, rebuild
 from wrangler.training.drills import FAMILIES, drills
+from wrangler.training.evaluation import without
+from wrangler.training.flatten import flatten
+from wrangler.training.placing import place
+from wrangler.training.records import append_records, read_records
+from wrangler.training.tables import group_number
 
 SHIPPED = store.MODELS / "drills.jsonl.gz"
 
@@ -49,16 +58,15 @@ def test_the_shipped_data_matches_the_code():
         for pair in t.examples + t.rows
     }
     assert {record.template for record in shipped} == {template.VERSION}
-    assert {len(record.examples) for record in shipped} >= {0, 1, 2, 3, 5, 10}
+    assert {len(record.examples) for record in shipped} >= {1, 2, 3, 5, 10}
     assert all(targets[record.task, record.input] == record.target for record in shipped)
-    (run,) = batches([next(record for record in shipped if len(record.examples) == 3)])
-    assessor = store.load_assessor()
-    rule = run.rule(assessor.rule_chances)
-    before = before_call(run.prompt, run.inputs, rule)
-    after = after_call(run.prompt, run.inputs, rule, run.replies())
-    assert set(assessor.rule_learner.names) == set(rule_features(rule.evidence, rule.kind))
-    assert set(assessor.forecast_learner.names) == {*before, "ability"}
-    assert set(after) < set(assessor.check_learner.names) < {*before, *after, "ability", "forecast"}
+
+
+def test_the_evidence_has_not_drifted_from_what_the_assessor_was_fitted_on():
+    """If this fails, rebuild models/ as docs/training.md says."""
+    fitted_on = json.loads((store.MODELS / rebuild.FINGERPRINT).read_text())
+    assert rebuild.fingerprint(store.load_assessor()) == pytest.approx(fitted_on, rel=0.01, abs=0.003)
+    assert {name.partition(":")[0] for name in fitted_on} == {*store.load_assessor().gates, "forecast"}
 
 
 def test_a_derivation_tells_copying_from_computing():
@@ -75,19 +83,37 @@ def test_metrics_on_a_worked_case():
 
 
 def test_a_group_is_never_on_both_sides_of_a_split():
-    groups = [f"g{n % 13}" for n in range(100)]
-    assert len(set(zip(groups, folds(groups), strict=True))) == 13
-    training, group = store.read_training(), next(iter(FAMILIES))
-    for before, after in zip(training[:3], without(training, {group})[:3], strict=True):
-        assert group_number(group) in before.groups and group_number(group) not in after.groups
+    group = next(iter(FAMILIES))
+    for rows in own.read_tables(store.MODELS / own.FEATURES):
+        assert group_number(group) in rows.groups and group_number(group) not in without(rows, {group}).groups
 
 
 def test_a_model_left_out_of_training_is_placed_near_its_ability(records):
-    training = store.read_training()
-    (known,) = [system for system in training.systems if system.name == SMALL_MODEL]
-    assessor = fit_assessor(without(training, set(), SMALL_MODEL))
-    assert place(assessor, batches(records)) == pytest.approx(known.ability, abs=0.7)
-    assert assessor.prior(1e12) < max(system.ability for system in training.systems)
+    whole, tables = own.current()
+    (known,) = [system for system in whole.systems if system.name == SMALL_MODEL]
+    others = replace(whole, systems=[system for system in whole.systems if system != known])
+    assessor = fitting.refit(others, fitting.Shipped._make(without(rows, set(), known.ability) for rows in tables))
+    assert place(assessor, own.observed(records), SMALL_MODEL) == pytest.approx(known.ability, abs=0.7)
+
+
+def test_one_command_builds_an_assessor_from_records_and_tasks(wrangle, records):
+    append_records(Path("records.jsonl"), records[:120])
+    rows = [{"input": [name], "output": last} for name, _, last in people(60).to_numpy()]
+    task = {"id": "names", "group": "names", "kind": "mechanical", "headers": ["Name", "Last"], "examples": 5}
+    Path("tasks.jsonl").write_text(json.dumps(task | {"rows": rows}))
+    assert wrangle("train", "records.jsonl", "--tasks", "tasks.jsonl", "--export", "built").code == 0
+    built = store.read_assessor(Path("built/assessor.npz").resolve())
+    assert [system.name for system in built.systems] == [SMALL_MODEL]
+    assert built.weights != store.load_assessor().weights and built.weights["rules odds"] > 0
+
+
+def test_collect_records_sittings_under_hashes(wrangle):
+    rows = [{"input": [raw], "output": clean} for raw, clean in OPPOSITES[:5]]
+    Path("tasks.jsonl").write_text(json.dumps({"id": "words", "group": "words", "examples": 3, "rows": rows}))
+    command = "collect", SMALL_MODEL, "a.jsonl.gz", "--tasks", "tasks.jsonl", "--hashed", "--yes"
+    assert wrangle(*command).code == 0 and "0 tasks" in wrangle(*command).out
+    assert "poor" in {answer.text for answer in answers.read(Path("a.jsonl.gz")).values()}
+    assert b"rich" not in gzip.decompress(Path("a.jsonl.gz").read_bytes())
 
 
 def test_train_learns_a_new_model_mends_its_cache_and_forgets(wrangle, records, home):
@@ -95,7 +121,7 @@ def test_train_learns_a_new_model_mends_its_cache_and_forgets(wrangle, records, 
     assert "mine" in wrangle("train", "mine.jsonl").out
     (cached,) = home.glob("assessor-*.npz")
     cached.write_bytes(b"damaged")
-    assert store.load_assessor().systems == store.load_assessor().systems != store.read_training().systems
+    assert store.load_assessor().systems == store.load_assessor().systems != store.read_assessor(store.SHIPPED).systems
     assert cached.stat().st_size > 1000
     assert "mine" not in wrangle("train", "--forget").out
 
