@@ -48,7 +48,9 @@ def prepare(work: Path, tasks: list[Path]) -> None:
     if not (work / "cases").exists():
         joblib.dump(rebuild.observe(read_records(rebuild.DRILLS), tasks, rebuild.ANSWERS), work / "cases")
     for own in [own for own in _HALVES if not (work / str(own)).exists()]:
-        rebuild.export([case for case in joblib.load(work / "cases") if half(case.group) != own], work / str(own))
+        rebuild.export(
+            [case for case in joblib.load(work / "cases") if half(case.group) != own], work / str(own)
+        )
 
 
 def assessor_for(work: Path, group: str) -> Assessor:
@@ -62,9 +64,14 @@ def sit(sitting: Sitting, options: argparse.Namespace) -> dict | None:
     if len(rest) <= options.asked:
         return None
     assessor, truth = assessor_for(options.work, sitting.group), dict(rows)
-    rungs, settings = build_ladder(options.models.split(",")).rungs(assessor), Settings(min_confidence=options.min_confidence)
+    rungs, settings = (
+        build_ladder(options.models.split(",")).rungs(assessor),
+        Settings(min_confidence=options.min_confidence),
+    )
     typed = {n: rows[n].output for n in range(first)}
-    job = Job(list(truth), range(len(rows)), typed, sources=task.sources, target=task.target, choices=task.choices)
+    job = Job(
+        list(truth), range(len(rows)), typed, sources=task.sources, target=task.target, choices=task.choices
+    )
     while True:
         start = time.process_time()
         plan = flow.plan_job(job, rungs, assessor, settings)
@@ -94,14 +101,23 @@ def replay(case: Case, assessor: Assessor) -> Iterator[dict]:
         truths, skill = np.array(case.truths[:rows], object), Skill(abilities[heard.name])
         right = np.array(heard.guesses.answers, object) == truths
         sure = np.exp(np.nan_to_num(heard.guesses.evidence["log-probability"], nan=-99)) >= MIN_CONFIDENCE
-        is_settled, by_free = lead.chances[:rows] >= MIN_CONFIDENCE, np.array(lead.answers[:rows], object) == truths
-        ways = {"every row": (right | True, right), "its own confidence": (sure, right), "free alone": (is_settled, by_free)}
+        is_settled, by_free = (
+            lead.chances[:rows] >= MIN_CONFIDENCE,
+            np.array(lead.answers[:rows], object) == truths,
+        )
+        ways = {
+            "every row": (right | True, right),
+            "its own confidence": (sure, right),
+            "free alone": (is_settled, by_free),
+        }
         for way, (own, known) in {
             "free, then it": (heard, skill),
             "the same, as an unknown model": (observing.blind(heard), assessor.prior(None)),
         }.items():
             view = assessor.opinion(own.kind, known, assessor.track(own.kind, known, own.trial), own.guesses)
-            best = observing.lead_of(assessor.weights, fitting.beside(free, [view._replace(bought=True)]), case)
+            best = observing.lead_of(
+                assessor.weights, fitting.beside(free, [view._replace(bought=True)]), case
+            )
             hits = np.where(is_settled, by_free, np.array(best.answers, object) == truths)
             ways[way] = is_settled | (best.chances >= MIN_CONFIDENCE), hits
         forecast = sigmoid(assessor.forecast(skill, evidence.foreseen(heard.questions, lead), rows))
@@ -113,7 +129,13 @@ def replay(case: Case, assessor: Assessor) -> Iterator[dict]:
 def _line(name: str, group: str, kind: str, ok: np.ndarray, hits: np.ndarray) -> dict:
     wrong = int((ok & ~hits).sum())
     shares = {"right": (ok & hits).mean(), "ok": ok.mean(), "guess": hits.mean()}
-    return {"name": name, "group": group, "kind": kind, **shares, "misled": wrong >= 5 and wrong > 0.1 * ok.sum()}
+    return {
+        "name": name,
+        "group": group,
+        "kind": kind,
+        **shares,
+        "misled": wrong >= 5 and wrong > 0.1 * ok.sum(),
+    }
 
 
 def summarise(lines: pd.DataFrame) -> dict[str, float]:
@@ -121,9 +143,17 @@ def summarise(lines: pd.DataFrame) -> dict[str, float]:
     groups = lines.groupby("group")[["right", "ok"]].sum().to_numpy()
     drawn = groups[np.random.default_rng(0).integers(len(groups), size=(2000, len(groups)))].sum(axis=1)
     low, high = np.nanquantile(drawn[:, 0] / np.where(drawn[:, 1], drawn[:, 1], np.nan), [0.05, 0.95])
-    found = {"columns": len(lines), "right": lines["right"].mean(), "precision": groups[:, 0].sum() / groups[:, 1].sum()}
+    found = {
+        "columns": len(lines),
+        "right": lines["right"].mean(),
+        "precision": groups[:, 0].sum() / groups[:, 1].sum(),
+    }
     found |= {"5%": low, "95%": high}
-    found |= {name: lines[name].mean() for name in ("guess", "misled", "typed", "sent", "dry run off") if name in lines}
+    found |= {
+        name: lines[name].mean()
+        for name in ("guess", "misled", "typed", "sent", "dry run off")
+        if name in lines
+    }
     if "forecast" in lines:
         scores = metrics.score(np.concatenate(list(lines["forecast"])), np.concatenate(list(lines["was"])))
         return found | {"forecast auroc": scores.auroc, "ece": scores.ece}
@@ -131,11 +161,15 @@ def summarise(lines: pd.DataFrame) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("work", type=Path)
     parser.add_argument("tasks", nargs="+", type=Path)
     parser.add_argument("--recorded", action="store_true")
-    parser.add_argument("--short", action="store_true", help="score the short tasks in place of the long columns")
+    parser.add_argument(
+        "--short", action="store_true", help="score the short tasks in place of the long columns"
+    )
     parser.add_argument("--models", default="free")
     parser.add_argument("--min-confidence", type=float, default=MIN_CONFIDENCE)
     for flag, default in {"--examples": 0, "--asked": 0, "--rows": 300, "--every": 1, "--jobs": 1}.items():
@@ -144,15 +178,23 @@ if __name__ == "__main__":
     options = parser.parse_args()
     prepare(options.work, options.tasks)
     if options.recorded:
-        cases = [case for case in joblib.load(options.work / "cases") if is_held_out(case.group) and case.task.examples]
+        cases = [
+            case
+            for case in joblib.load(options.work / "cases")
+            if is_held_out(case.group) and case.task.examples
+        ]
         scored = [line for case in cases for line in replay(case, assessor_for(options.work, case.group))]
     else:
         sittings = [
             each
             for each in columns.sittings_of(options.tasks)
-            if each.name.endswith("#own") and is_held_out(each.group) and (each.kind == SHORT) == options.short
+            if each.name.endswith("#own")
+            and is_held_out(each.group)
+            and (each.kind == SHORT) == options.short
         ]
-        scored = joblib.Parallel(options.jobs)(joblib.delayed(sit)(each, options) for each in sittings[:: options.every])
+        scored = joblib.Parallel(options.jobs)(
+            joblib.delayed(sit)(each, options) for each in sittings[:: options.every]
+        )
     lines = pd.DataFrame(filter(None, scored))
     if options.save:
         lines.to_json(options.save, orient="records", lines=True)

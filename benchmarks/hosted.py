@@ -16,11 +16,11 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from wrangler.lms.budget import Budget
+from wrangler.costs import Budget, Quote
 from wrangler.lms.hosted import HostedModel
 from wrangler.lms.hosted.dialects import Dialect
 from wrangler.lms.hosted.endpoint import Endpoint, Price
-from wrangler.lms.model import Prompt, Question, Quote
+from wrangler.lms.model import Prompt, Question
 from wrangler.task import Example
 from wrangler.training.drills import drill
 

@@ -8,10 +8,10 @@ from contextlib import closing
 from pathlib import Path
 
 from columns import LARGE, SMALL, column, seconds
-from wrangler.settings import MIN_CONFIDENCE
 
 import wrangler
-from wrangler.lms.budget import Budget
+from wrangler.costs import Budget
+from wrangler.engine.settings import MIN_CONFIDENCE
 from wrangler.lms.local import LocalModel
 from wrangler.lms.model import Prompt, Question
 from wrangler.storage import journal

@@ -45,5 +45,10 @@ def read_csv(path):
 def people(count):
     """Made-up names, with both parts."""
     draw = random.Random(0)
-    parts = [["".join(draw.choices("abeghiklmnoprstu", k=draw.randint(4, 8))).title() for _ in "fl"] for _ in range(count)]
-    return pd.DataFrame([(f"{first} {last}", first, last) for first, last in parts], columns=["Name", "First", "Last"])
+    parts = [
+        ["".join(draw.choices("abeghiklmnoprstu", k=draw.randint(4, 8))).title() for _ in "fl"]
+        for _ in range(count)
+    ]
+    return pd.DataFrame(
+        [(f"{first} {last}", first, last) for first, last in parts], columns=["Name", "First", "Last"]
+    )

@@ -98,7 +98,9 @@ def test_wrong_columns_raise(source, target, words):
 
 
 def test_several_targets_come_back_under_their_names():
-    table = people(12).assign(First=lambda t: t["First"].where(t.index < 7), Last=lambda t: t["Last"].where(t.index < 7))
+    table = people(12).assign(
+        First=lambda t: t["First"].where(t.index < 7), Last=lambda t: t["Last"].where(t.index < 7)
+    )
     result = wrangler.transform(table, "Name", ["First", "Last"], **RULES)
     for target in ("First", "Last"):
         assert result[target, "value"].tolist() == people(12)[target].tolist()
@@ -109,7 +111,9 @@ def test_several_targets_come_back_under_their_names():
 
 def test_a_tuple_is_one_name_in_a_frame_with_levels():
     table = frame(CODES).set_axis(pd.MultiIndex.from_tuples([("in", "raw"), ("out", "clean")]), axis=1)
-    assert wrangler.transform(table, ("in", "raw"), ("out", "clean"), **RULES)["value"].iloc[4] == "central 318"
+    assert (
+        wrangler.transform(table, ("in", "raw"), ("out", "clean"), **RULES)["value"].iloc[4] == "central 318"
+    )
 
 
 def test_examples_may_be_a_wider_table():
@@ -134,6 +138,8 @@ def test_an_example_off_the_list_is_kept_and_teaches_nothing():
 
 def test_an_instruction_alone_calls_the_model_and_asks_for_confirmation():
     table = pd.DataFrame({"Country": ["France", "Japan", "Italy"]})
-    result = wrangler.transform(table, "Country", "Capital", instruction="Name the capital city.", models=["free", SMALL_MODEL])
+    result = wrangler.transform(
+        table, "Country", "Capital", instruction="Name the capital city.", models=["free", SMALL_MODEL]
+    )
     answers = result["value"].fillna(result["guess"])
     assert "Paris" in answers[0] and set(result["ask"].dropna()) >= {1}

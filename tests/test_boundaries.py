@@ -51,7 +51,9 @@ def known_to(package):
     return {found for tree in trees for found in imports(tree) if found.startswith("wrangler.")}
 
 
-@pytest.mark.parametrize(("package", "also"), [("sheets", []), ("rules", []), ("lms", []), ("learners", ["rules"])])
+@pytest.mark.parametrize(
+    ("package", "also"), [("sheets", []), ("rules", []), ("lms", []), ("learners", ["rules"])]
+)
 def test_the_lower_packages_know_only_the_shared_basics(package, also):
     basics = {"task", "errors", "storage", "shapes", "method", "route", "choices", "costs"}
     assert {found.split(".")[1] for found in known_to(package)} <= {package, *also, *basics}

@@ -5,9 +5,9 @@ from columns import SMALL_MODEL
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wrangler.errors import WranglerError
-from wrangler.lms.budget import Budget
 from wrangler.choices import Choices
+from wrangler.costs import Budget
+from wrangler.errors import WranglerError
 from wrangler.lms.local import LocalModel, checkpoint, template
 from wrangler.lms.local.decoding import Row, decode_padded, trie
 from wrangler.lms.local.runner import Runner, token_cap

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from wrangler.choices import Choices
 from wrangler.engine.allowed import Allowed
 from wrangler.lms import shots
-from wrangler.choices import Choices
 from wrangler.lms.model import Prompt, Question
 from wrangler.storage import journal
 from wrangler.task import Example, Task

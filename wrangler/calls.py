@@ -6,10 +6,10 @@ from collections.abc import Hashable, Sequence
 import pandas as pd
 
 from wrangler import frames
+from wrangler.costs import BudgetSpent
 from wrangler.engine.plan import Plan
 from wrangler.engine.run import Result, fill
 from wrangler.ladder import Ladder, build_ladder
-from wrangler.lms.budget import BudgetSpent
 
 Models = str | Sequence[str] | None
 

@@ -5,9 +5,8 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
+from wrangler.costs import Budget, Quote, total
 from wrangler.errors import WranglerError
-from wrangler.lms.budget import Budget
-from wrangler.lms.model import Quote, total
 from wrangler.method import Evidence, Guesses, Method, Numbers, numbers
 from wrangler.task import Input, Reason, Task
 

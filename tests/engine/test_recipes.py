@@ -11,19 +11,33 @@ from hypothesis import strategies as st
 import wrangler
 
 FIELDS = ["value", "status", "confidence", "route", "note", "guess"]
-FIRMS = ["Northwind Paper", "Harbour Freight", "Copperleaf Foods", "Kestrel Tools", "Lumen Optics", "Oakline Desks"]
+FIRMS = [
+    "Northwind Paper",
+    "Harbour Freight",
+    "Copperleaf Foods",
+    "Kestrel Tools",
+    "Lumen Optics",
+    "Oakline Desks",
+]
 DAYS = [f"{day:02}/{month:02}/2026" for month in (1, 4, 11) for day in (2, 3, 5, 9, 12)]
-TEXTS = [f"{lead} a fine of {n * 35} after {n} days" for n in range(2, 12) for lead in ("Paid", "Order 7 drew")]
+TEXTS = [
+    f"{lead} a fine of {n * 35} after {n} days" for n in range(2, 12) for lead in ("Paid", "Order 7 drew")
+]
 COLUMNS = {
     "rule": (dict(people(40)[["Name", "Last"]].to_numpy()) | {"Bo de Wit": "de Wit", "n/a": ""}, None),
     "dates": ({day: f"2026-{day[3:5]}-{day[:2]}" for day in [*DAYS, "25/06/2026"]}, None),
-    "list": ({spell(firm): firm for spell in (str.upper, "{} Ltd".format, lambda t: t[:-2]) for firm in FIRMS}, FIRMS),
+    "list": (
+        {spell(firm): firm for spell in (str.upper, "{} Ltd".format, lambda t: t[:-2]) for firm in FIRMS},
+        FIRMS,
+    ),
     "span": ({text: text.split(" of ")[1].split()[0] for text in TEXTS}, None),
 }
 
 
 def table(answers, typed=6):
-    return pd.DataFrame({"Raw": list(answers), "Clean": [*list(answers.values())[:typed], *[None] * (len(answers) - typed)]})
+    return pd.DataFrame(
+        {"Raw": list(answers), "Clean": [*list(answers.values())[:typed], *[None] * (len(answers) - typed)]}
+    )
 
 
 @pytest.fixture(scope="module", params=COLUMNS)
@@ -65,13 +79,17 @@ def test_transform_is_fit_and_apply_however_the_rows_are_sorted(name):
 
 def test_a_convention_of_the_first_file_holds_for_the_next():
     answers = {"02/02/2026": "2026-02-02", "07/07/2025": "2025-07-07", "11/11/2024": "2024-11-11"}
-    answers |= {f"0{n}/0{n}/202{n}": f"202{n}-0{n}-0{n}" for n in (1, 3, 4)} | dict.fromkeys(["25/06/2026", "30/01/2026"])
+    answers |= {f"0{n}/0{n}/202{n}": f"202{n}-0{n}-0{n}" for n in (1, 3, 4)} | dict.fromkeys(
+        ["25/06/2026", "30/01/2026"]
+    )
     recipe = wrangler.fit(table(answers), "Raw", "Clean", models="rules", reject=False)
     assert recipe.apply(pd.DataFrame({"raw": ["04/05/2027"]}))["value"].tolist() == ["2027-05-04"]
 
 
 def test_a_new_kind_of_row_is_rejected_until_it_is_learned():
-    recipe = wrangler.fit(table(dict(people(40)[["Name", "Last"]].to_numpy())), "Raw", "Clean", models="rules")
+    recipe = wrangler.fit(
+        table(dict(people(40)[["Name", "Last"]].to_numpy())), "Raw", "Clean", models="rules"
+    )
     later = pd.DataFrame({"Raw": [f"{last}, {first}" for _, first, last in people(12).to_numpy()]})
     assert recipe.apply(later)["note"].str.contains("never saw a row laid out like this").all()
     later["Clean"] = people(12)["Last"].where(later.index < 8)

@@ -2,10 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from wrangler.engine.router import NO_CALL, OVER_BUDGET, Offers, choose, fit_budget
 
-from wrangler.lms import shots
-from wrangler.task import Example
+from wrangler.engine.router import NO_CALL, OVER_BUDGET, Offers, choose, fit_budget
 
 
 def chosen(chances, costs, models, floor=0.05):

@@ -7,22 +7,18 @@ from contextlib import closing
 
 import pytest
 from columns import OPPOSITES, SMALL_MODEL
-from wrangler.fill import fill, make_plan
-from wrangler.job import Job
-from wrangler.lms.ladder import Ladder
-from wrangler.settings import Settings
 
 from wrangler import words
 from wrangler.assessor.store import load_assessor
+from wrangler.costs import Budget, Quote
 from wrangler.engine import flow
 from wrangler.engine.job import Job
 from wrangler.engine.run import fill
 from wrangler.engine.settings import Settings
 from wrangler.errors import WranglerError
 from wrangler.ladder import Ladder
-from wrangler.lms.budget import Budget
 from wrangler.lms.local import LocalModel
-from wrangler.lms.model import Answer, Prompt, Question, Quote
+from wrangler.lms.model import Answer, Prompt, Question
 from wrangler.route import UNREACHED
 from wrangler.storage import journal
 from wrangler.task import Example
@@ -52,7 +48,9 @@ def run(rows, models, **settings):
     typed = {n: clean for n, (_, clean) in enumerate(rows) if clean}
     job = Job([(raw,) for raw, _ in rows], range(len(rows)), typed)
     assessor = load_assessor()
-    plan = flow.plan_job(job, Ladder(None, models).rungs(assessor), assessor, Settings(**{"min_success": 0} | settings))
+    plan = flow.plan_job(
+        job, Ladder(None, models).rungs(assessor), assessor, Settings(**{"min_success": 0} | settings)
+    )
     (result,) = fill([plan])
     return result, flow.rows_of(plan, result.outcomes)
 

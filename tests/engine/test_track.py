@@ -46,4 +46,6 @@ def test_agreement_lifts_and_disagreement_lowers():
 def test_only_a_model_with_a_good_record_vouches_for_a_hidden_case():
     rule = says("rules", "a", 5, held=True, rate=0.95)
     assert best(rule) < 0.9 and best(rule, says("spans", "a", 6, rate=0.99)) < 0.9
-    assert best(rule, says("model", "a", 6, rate=5 / 6)) < 0.9 <= best(rule, says("model", "a", 6, rate=21 / 22))
+    assert (
+        best(rule, says("model", "a", 6, rate=5 / 6)) < 0.9 <= best(rule, says("model", "a", 6, rate=21 / 22))
+    )

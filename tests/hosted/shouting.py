@@ -1,6 +1,6 @@
 """The task of most tests here: write a cell in capitals."""
 
-from wrangler.lms.budget import Budget
+from wrangler.costs import Budget
 from wrangler.lms.hosted import HostedModel
 from wrangler.lms.hosted.endpoint import Endpoint, Price
 from wrangler.lms.model import Prompt, Question

@@ -6,10 +6,10 @@ from random import Random
 import pytest
 from hosted.scripted_server import DROP, Raw, ScriptedServer, error
 from hosted.shouting import answers, model_at, questions, shouted, texts, things
-from wrangler.lms.ladder import build_ladder
 
+from wrangler.costs import Budget
 from wrangler.errors import WranglerError
-from wrangler.lms.budget import Budget
+from wrangler.ladder import build_ladder
 from wrangler.lms.hosted.endpoint import Price
 from wrangler.lms.hosted.replies import read_response
 

@@ -18,7 +18,9 @@ def key(monkeypatch):
 
 
 def job(truth, typed):
-    return pd.DataFrame({"Raw": list(truth), "Clean": [*list(truth.values())[:typed], *[None] * (len(truth) - typed)]})
+    return pd.DataFrame(
+        {"Raw": list(truth), "Clean": [*list(truth.values())[:typed], *[None] * (len(truth) - typed)]}
+    )
 
 
 def sent(server):
@@ -53,7 +55,10 @@ def test_a_model_that_misses_a_third_of_them_is_not_believed(server):
 def two_kinds(count):
     """The typed rows show one layout, and a rule can do both."""
     names = people(count).to_numpy()
-    return {f"{first} {last}" if n < 20 else f"{last}; {first} ({n})": last for n, (_, first, last) in enumerate(names)}
+    return {
+        f"{first} {last}" if n < 20 else f"{last}; {first} ({n})": last
+        for n, (_, first, last) in enumerate(names)
+    }
 
 
 def test_the_free_routes_take_over_from_the_model_and_a_recipe_keeps_that(server, tmp_path):
@@ -64,7 +69,10 @@ def test_the_free_routes_take_over_from_the_model_and_a_recipe_keeps_that(server
     assert (result["value"] == list(truth.values())[:1500]).mean() > 0.97
     assert len(sent(server)) < 150
     pupil = result[result["note"].str.contains(f"taught by {MODEL}")]
-    assert len(pupil) > 1300 and pupil["confidence"].max() <= result["confidence"][result["route"] == MODEL].max()
+    assert (
+        len(pupil) > 1300
+        and pupil["confidence"].max() <= result["confidence"][result["route"] == MODEL].max()
+    )
 
     wrangler.fit(frame[:1500], "Raw", "Clean", models=["free", MODEL]).save(tmp_path / "recipe.json")
     server.calls.clear()
@@ -82,5 +90,7 @@ def test_a_pupil_that_cannot_learn_the_column_takes_no_row(server):
 
 def test_the_dry_run_shows_both_ends_of_the_range(wrangle, server):
     write_csv("in.csv", job(two_kinds(2000), 20).fillna("").to_numpy().tolist())
-    report = json.loads(wrangle("transform", "in.csv", "--models", f"free,{MODEL}", "--dry-run", "--json").out)
+    report = json.loads(
+        wrangle("transform", "in.csv", "--models", f"free,{MODEL}", "--dry-run", "--json").out
+    )
     assert 0 < report["if_learned"]["tokens"] < report["total"]["tokens"] / 10 and not server.calls

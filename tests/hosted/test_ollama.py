@@ -2,8 +2,8 @@ import pytest
 from hosted.scripted_server import Raw, error
 from hosted.shouting import PROMPT, texts
 
+from wrangler.costs import Budget
 from wrangler.errors import WranglerError
-from wrangler.lms.budget import Budget
 from wrangler.lms.hosted import HostedModel
 from wrangler.lms.hosted.endpoint import shorthand
 from wrangler.lms.hosted.prices import FREE, tariff_of

@@ -5,8 +5,8 @@ from hosted.shouting import PROMPT, answers, model_at, questions, shouted, texts
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wrangler.lms.budget import Budget
 from wrangler.choices import Choices
+from wrangler.costs import Budget
 from wrangler.lms.hosted import packs
 from wrangler.lms.model import Prompt, Question
 from wrangler.task import Example

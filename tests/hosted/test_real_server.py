@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from wrangler.costs import Budget
 from wrangler.errors import WranglerError
-from wrangler.lms.budget import Budget
 from wrangler.lms.hosted import HostedModel
 from wrangler.lms.hosted.endpoint import Endpoint, Price
 from wrangler.lms.model import Prompt, Question

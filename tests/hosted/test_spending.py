@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from hosted.scripted_server import DROP
 from hosted.shouting import PROMPT, answers, model_at, questions, shouted, texts, things
-from wrangler.lms.ladder import build_ladder
 
 import wrangler
+from wrangler.costs import Budget, BudgetSpent
 from wrangler.errors import UsageError, WranglerError
-from wrangler.lms.budget import Budget, BudgetSpent
+from wrangler.ladder import build_ladder
 from wrangler.lms.hosted import dispatch
 
 

@@ -9,13 +9,6 @@ import pytest
 from columns import OPPOSITES, SMALL_MODEL, people
 from sklearn.ensemble import HistGradientBoostingClassifier
 from threadpoolctl import threadpool_limits
-from wrangler.assessor.batches import batches
-from wrangler.assessor.evaluation import folds, without
-from wrangler.assessor.features import before_call, derivation, rule_features
-from wrangler.assessor.judge import fit_assessor
-from wrangler.assessor.records import append_records, read_records
-from wrangler.assessor.signs import after_call
-from wrangler.assessor.training import group_number, place
 
 from wrangler.assessor import store
 from wrangler.assessor.trees import MOST_LEAVES
@@ -92,7 +85,9 @@ def test_a_model_left_out_of_training_is_placed_near_its_ability(records):
     whole, tables = own.current()
     (known,) = [system for system in whole.systems if system.name == SMALL_MODEL]
     others = replace(whole, systems=[system for system in whole.systems if system != known])
-    assessor = fitting.refit(others, fitting.Shipped._make(without(rows, set(), known.ability) for rows in tables))
+    assessor = fitting.refit(
+        others, fitting.Shipped._make(without(rows, set(), known.ability) for rows in tables)
+    )
     assert place(assessor, own.observed(records), SMALL_MODEL) == pytest.approx(known.ability, abs=0.7)
 
 
@@ -121,7 +116,11 @@ def test_train_learns_a_new_model_mends_its_cache_and_forgets(wrangle, records, 
     assert "mine" in wrangle("train", "mine.jsonl").out
     (cached,) = home.glob("assessor-*.npz")
     cached.write_bytes(b"damaged")
-    assert store.load_assessor().systems == store.load_assessor().systems != store.read_assessor(store.SHIPPED).systems
+    assert (
+        store.load_assessor().systems
+        == store.load_assessor().systems
+        != store.read_assessor(store.SHIPPED).systems
+    )
     assert cached.stat().st_size > 1000
     assert "mine" not in wrangle("train", "--forget").out
 

@@ -12,13 +12,13 @@ from wrangler.cli import finishing, opening
 from wrangler.cli.reports import dry_run, summary
 from wrangler.cli.supervision import Supervisor
 from wrangler.cli.terminal import complain, print_json, tell
+from wrangler.costs import Budget, BudgetSpent
 from wrangler.engine import flow, recipe
 from wrangler.engine.plan import Plan
 from wrangler.engine.run import Result, fill
 from wrangler.engine.settings import MIN_CONFIDENCE, Settings
 from wrangler.errors import UsageError, WranglerError
 from wrangler.ladder import build_ladder, recipe_ladder
-from wrangler.lms.budget import Budget, BudgetSpent
 from wrangler.storage.recipes import HOLDS_CELLS, check_place, write_recipe
 from wrangler.targets import Target, target_of
 

@@ -19,7 +19,7 @@ def calibrate(
     from wrangler.cli.models import one_model
     from wrangler.cli.supervision import Supervisor
     from wrangler.cli.terminal import messages, results, tell
-    from wrangler.lms.budget import Budget
+    from wrangler.costs import Budget
     from wrangler.route import Leg
     from wrangler.training import probe
 

@@ -38,9 +38,9 @@ def collect(
     from wrangler.cli.models import one_model
     from wrangler.cli.supervision import Supervisor
     from wrangler.cli.terminal import results, tell
+    from wrangler.costs import Budget
     from wrangler.engine.run import Progress
     from wrangler.errors import UsageError
-    from wrangler.lms.budget import Budget
     from wrangler.lms.model import quote_all
     from wrangler.route import Leg
     from wrangler.training import collect as collecting

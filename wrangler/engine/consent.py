@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from wrangler import display
-from wrangler.lms.model import total
+from wrangler.costs import total
 from wrangler.route import Leg
 
 LONG_RUN_SECONDS = 600

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wrangler.costs import Quote, total
 from wrangler.display import short_name
 from wrangler.engine.plan import Calls, Plan, Routing, by_route
-from wrangler.lms.model import Quote, total
 from wrangler.method import numbers
 from wrangler.route import Leg
 from wrangler.task import RULES

@@ -9,10 +9,9 @@ import numpy as np
 from wrangler.assessor.agreement import commonness_of
 from wrangler.assessor.assessor import Assessor
 from wrangler.assessor.track import Track
+from wrangler.costs import Budget, Quote
 from wrangler.engine.allowed import Allowed
 from wrangler.engine.check import Reply, Verdicts, weigh
-from wrangler.lms.budget import Budget
-from wrangler.lms.model import Quote
 from wrangler.method import Guesses
 from wrangler.route import Meter, Route, Rung, Trial
 from wrangler.task import Input, Reason, Task

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from wrangler.assessor.assessor import Assessor
+from wrangler.costs import total
 from wrangler.engine import gate
 from wrangler.engine.assess import Assessment
 from wrangler.engine.consent import Consent
@@ -13,7 +14,6 @@ from wrangler.engine.run import Result
 from wrangler.engine.settings import Settings
 from wrangler.engine.teach import MOST_TO_TEACH
 from wrangler.errors import WranglerError
-from wrangler.lms.model import total
 from wrangler.route import Leg, Rung
 from wrangler.task import Answered, Outcome, Reason, scatter
 
@@ -68,7 +68,9 @@ def rows_of(plan: Plan, outcomes: Sequence[Outcome]) -> list[Outcome]:
         return rows
     typed = {job.exact.get(row, job.inputs[row]) for row in job.typed}
     hiding = [row for row, cells in job.exact.items() if rows[row].status == "ok" and cells not in typed]
-    for row, answer in zip(hiding, fitted.fit.verdicts([job.exact[row] for row in hiding]).answers, strict=True):
+    for row, answer in zip(
+        hiding, fitted.fit.verdicts([job.exact[row] for row in hiding]).answers, strict=True
+    ):
         value = rows[row].value or ""
         # With no free answer to compare, only an answer without digits is taken to hold for both readings.
         if answer != value and (answer is not None or any(map(str.isdigit, value))):

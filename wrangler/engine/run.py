@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from wrangler.assessor.track import Track
+from wrangler.costs import Budget, BudgetSpent
 from wrangler.engine import ask, estimates, gate
 from wrangler.engine.check import Reply, record
 from wrangler.engine.consent import Consent, Permits
 from wrangler.engine.plan import OVER_BUDGET, Calls, Plan, Routing, by_route
 from wrangler.engine.teach import MOST_TO_TEACH, pupil_of
 from wrangler.errors import WranglerError
-from wrangler.lms.budget import Budget, BudgetSpent
 from wrangler.route import UNREACHED, Meter, Route
 from wrangler.task import Answered, Outcome, Reason, scatter
 
@@ -118,7 +118,9 @@ class _Run:
             )
         if not stopped and self.asked and not self.usable:
             names = " or ".join(self.asked)
-            stopped = WranglerError(f"No usable answer came from {names}.", "Check it, or name another model.")
+            stopped = WranglerError(
+                f"No usable answer came from {names}.", "Check it, or name another model."
+            )
         dollars = self.meter.budget.spent - self.spent_before
         return Result(
             outcomes,
@@ -148,7 +150,10 @@ class _Run:
         if not self.assessment.job.learns:
             # A trial that another row brings about must not change this row's fate.
             self.turned_away |= set(rows) - routing.calls.keys() - routing.over_budget
-        return routing._replace(chances=self.routing.chances | routing.chances, over_budget=routing.over_budget - self.taken.keys())
+        return routing._replace(
+            chances=self.routing.chances | routing.chances,
+            over_budget=routing.over_budget - self.taken.keys(),
+        )
 
     def _step(self) -> None:
         """The next thing for the cheapest model that has rows: its consent, its trial, or a wave."""

@@ -5,9 +5,10 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 
+from wrangler.costs import Quote
 from wrangler.errors import WranglerError
 from wrangler.lms import evidence, shots
-from wrangler.lms.model import Answer, LanguageModel, Question, Quote, quote_all
+from wrangler.lms.model import Answer, LanguageModel, Question, quote_all
 from wrangler.method import Evidence, Guesses, numbers
 from wrangler.route import HELD, UNREACHED, Lead, Leg, Meter, Skill, Trial
 from wrangler.shapes import shape

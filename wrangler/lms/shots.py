@@ -7,7 +7,7 @@ from statistics import fmean
 
 from wrangler.choices import Choices
 from wrangler.lms.model import Prompt, Question
-from wrangler.task import BLANK, Example, Input, Task
+from wrangler.task import Example, Input, Task
 
 _COUNTS = (20, 10, 5, 3, 2, 1)
 _FEW = 10

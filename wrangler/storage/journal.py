@@ -8,8 +8,8 @@ from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
 
+from wrangler.costs import Budget
 from wrangler.errors import WranglerError
-from wrangler.lms.budget import Budget
 from wrangler.lms.model import Answer, LanguageModel, Question
 from wrangler.storage.paths import data_folder
 

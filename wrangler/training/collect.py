@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from wrangler.costs import Budget, Quote
 from wrangler.lms import shots
-from wrangler.lms.budget import Budget
-from wrangler.lms.model import LanguageModel, Prompt, Question, Quote, quote_all
+from wrangler.lms.model import LanguageModel, Prompt, Question, quote_all
 from wrangler.storage import journal
 from wrangler.task import SolvedTask, Task
 from wrangler.training import answers as store

@@ -122,7 +122,10 @@ def gate_table(
             )
             extra = {"ability": abilities[heard.name]} if is_model else {}
             for is_blind, seen in [(False, heard), (True, blind(heard))] if is_model else [(False, heard)]:
-                for guesses, truths, share in ((seen.guesses, case.truths, known), (*seen.trial, 0.5 * is_model)):
+                for guesses, truths, share in (
+                    (seen.guesses, case.truths, known),
+                    (*seen.trial, 0.5 * is_model),
+                ):
                     right = is_right(guesses.answers, truths)
                     own = each_row * share * _given(guesses) * (0.5 if is_blind else 1)
                     tables.append(table({**guesses.evidence, **extra}, right, case.group, own))

@@ -10,10 +10,10 @@ from joblib import Parallel, delayed
 
 from wrangler.assessor.agreement import Opinion, commonness_of
 from wrangler.assessor.assessor import Assessor, check
+from wrangler.costs import Budget
 from wrangler.engine.allowed import Allowed
 from wrangler.engine.fit import SURE
 from wrangler.lms import evidence, shots
-from wrangler.lms.budget import Budget
 from wrangler.lms.model import Answer, Prompt, Question
 from wrangler.method import Guesses, logit, numbers
 from wrangler.route import Lead, Meter, Rung, Skill, Trial

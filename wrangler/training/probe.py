@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from wrangler.assessor.assessor import Assessor
 from wrangler.assessor.calibration import Calibration, keep
+from wrangler.costs import Budget, Quote, total
 from wrangler.errors import WranglerError
-from wrangler.lms.budget import Budget
 from wrangler.lms.hosted import HostedModel
-from wrangler.lms.model import LanguageModel, Quote, total
+from wrangler.lms.model import LanguageModel
 from wrangler.task import SolvedTask
 from wrangler.training.collect import quote, run
 from wrangler.training.drills import drill

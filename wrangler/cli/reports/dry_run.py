@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from wrangler import display
 from wrangler.cli.reports.advice import advise, by_target, heading
 from wrangler.cli.terminal import print_json, results, table, tell
+from wrangler.costs import Quote, total
 from wrangler.engine import estimates
 from wrangler.engine.estimates import Line, Scenario
 from wrangler.engine.plan import Plan
-from wrangler.lms.model import Quote, total
 
 _PRICE = [">Tokens", ">Dollars", ">Time"]
 

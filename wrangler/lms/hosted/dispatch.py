@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from wrangler.costs import Budget, BudgetSpent
 from wrangler.errors import WranglerError
-from wrangler.lms.budget import Budget, BudgetSpent
 from wrangler.lms.hosted import packs
 from wrangler.lms.hosted.dialects import Dialect
 from wrangler.lms.hosted.endpoint import Endpoint

@@ -9,8 +9,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from wrangler.costs import Budget, Quote
 from wrangler.errors import UsageError, WranglerError
-from wrangler.lms.budget import Budget
 from wrangler.lms.hosted.dialects import dialect_of
 from wrangler.lms.hosted.dispatch import Batch, Dispatch, Row
 from wrangler.lms.hosted.endpoint import Endpoint, Price
@@ -22,7 +22,7 @@ from wrangler.lms.hosted.remedies import explain
 from wrangler.lms.hosted.replies import Fault, Kind
 from wrangler.lms.hosted.sizing import Sizer
 from wrangler.lms.hosted.throttle import Throttle
-from wrangler.lms.model import Answer, Prompt, Question, Quote
+from wrangler.lms.model import Answer, Prompt, Question
 from wrangler.lms.tokens import vocabulary_of
 from wrangler.storage.paths import config_folder
 from wrangler.task import Input

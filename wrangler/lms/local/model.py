@@ -10,10 +10,10 @@ from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING
 
+from wrangler.costs import Budget, Quote
 from wrangler.errors import WranglerError
-from wrangler.lms.budget import Budget
 from wrangler.lms.local import checkpoint, pace, template
-from wrangler.lms.model import Answer, Prompt, Question, Quote
+from wrangler.lms.model import Answer, Prompt, Question
 from wrangler.lms.tokens import vocabulary_of
 from wrangler.task import Input
 
