@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import partial
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 from statistics import mean, median
 
 import numpy as np
@@ -71,6 +71,15 @@ def formulas(numbers: Sequence[Term[Decimal]], width: int) -> Iterator[Term[Deci
                 yield from _with_third(bracketed(pair), numbers[3 - first - second])
     if width > 3 and len(numbers) > 3:
         yield from _of_four(numbers[:4])
+
+
+def reread(readings: Sequence[Sequence[Term[Decimal]]]) -> Iterator[Term[Decimal]]:
+    """Yield the basic operations with one number read in a rival way, such as the last and not the first."""
+    for (_, *rivals), (other, *_) in permutations(readings, 2):
+        for rival, (step, words, bits, ordered) in product(rivals, _BASIC):
+            yield rival.combine(other, step, words, bits, KIND)
+            if ordered:
+                yield other.combine(rival, step, words, bits, KIND)
 
 
 def _with_third(pair: Term[Decimal], third: Term[Decimal]) -> Iterator[Term[Decimal]]:

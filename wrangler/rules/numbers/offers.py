@@ -1,5 +1,6 @@
 """Offers of numbers: something read from the row, perhaps calculated on, and written in a style."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -11,7 +12,14 @@ from wrangler.rules.numbers.checksums import check_digits
 from wrangler.rules.numbers.choices import choices
 from wrangler.rules.numbers.durations import written_durations
 from wrangler.rules.numbers.forms import other_forms
-from wrangler.rules.numbers.formulas import bracketed, formulas, in_floating_point, summaries, weighted_sums
+from wrangler.rules.numbers.formulas import (
+    bracketed,
+    formulas,
+    in_floating_point,
+    reread,
+    summaries,
+    weighted_sums,
+)
 from wrangler.rules.numbers.writing import ALL, Style, Written, significant_digits, written
 from wrangler.rules.terms import Offer, Offsets, Term, by_values, cells, values
 from wrangler.rules.text.patterns import NUMBER
@@ -49,7 +57,10 @@ class NumberOffers:
             operands = operands[:3]
         if width == 1:
             return by_values(formulas(operands[:4], width), self.rows)
-        return by_values([*formulas(operands, width), *summaries(operands, width)], self.rows)
+        found = [*formulas(operands, width), *summaries(operands, width)]
+        if any(re.search(r"[^\W\d]", cell) for cell in self.rows[0]):
+            found += reread([self.readings[xs][:ALTERNATIVES] for xs in list(self.operands)[:2]])
+        return by_values(found, self.rows)
 
     def forms(self, wide: bool) -> Iterator[Term[str]]:
         """Yield the numbers as words, numerals, labels and the like, which are then offered as text."""
@@ -104,7 +115,7 @@ class NumberOffers:
                 yield from calculations(terms[:ALTERNATIVES], xs, goal, rank < PLAIN_READINGS // (1 + lone))
         for xs, terms in [*self.combined.items(), *self._fitted(goal).items()]:
             if _reachable(xs, goal):
-                inner = {bracketed(term): term for term in terms[:2]}
+                inner = {bracketed(term): term for term in terms[: 2 * ALTERNATIVES]}
                 yield from (
                     inner.get(found, found) for found in calculations(list(inner), xs, goal, plain=False)
                 )
