@@ -40,7 +40,7 @@ def names(models):
 def test_a_key_in_the_environment_adds_no_model(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-something")
     ladder = build_ladder(None)
-    assert (ladder.rules, ladder.models) == (True, [])
+    assert (ladder.free, ladder.models) == ("free", [])
     assert "sheet-wrangler[local]" in ladder.messages[0]
 
 
@@ -59,7 +59,7 @@ def test_wrong_names(wrong):
 def test_names_are_the_whole_ladder(server):
     ladder = build_ladder([" ollama:qwen3:4b", "openai:gpt-6-luna", "ollama:qwen3:4b"])
     ollama, openai = ladder.models
-    assert not ladder.rules
+    assert not ladder.free
     assert (ollama.price, ollama.parameters, ollama.host) == ((0, 0), 4e9, f"127.0.0.1:{server.server_port}")
     assert 0 < openai.price.input < openai.price.output
     assert (openai.pack, openai.packed(5).pack) == (20, 5)
@@ -210,7 +210,7 @@ def test_trust_covers_neither_an_edit_nor_a_copy(project, monkeypatch):
 
 def test_a_broken_file_in_a_folder_does_not_stop_the_work(project):
     project.write_bytes(b"\xff[[")
-    assert build_ladder(None).rules
+    assert build_ladder(None).free
     with pytest.raises(WranglerError, match="UTF-8"):
         trust_project_file()
 

@@ -186,7 +186,8 @@ class _Run:
         elif stopped:
             raise stopped
         elif (self.passed[name] + 1) / (self.asked[name] + 2) < _FAILING and self._can_spare(name):
-            self.closed[name] = Reason("failing", (name,))
+            why = record(name, self.tracks[name])
+            self.closed[name] = why if why.code == "poor record" else Reason("failing", (name,))
         self._teach()
 
     def _wave(self, name: str, calls: Calls) -> list[int]:
