@@ -49,7 +49,7 @@ class Branch:
             e: weight * (EXCEPTION_WEIGHT if few or apart else 1) for e, weight in misfits.items()
         }
         self.shapes, self.misfit_shapes = _by_shape(self.fitted), _by_shape(self.misfits)
-        self._norms: dict[int, list[Norm]] = {}
+        self._norms: dict[tuple[int, bool], list[Norm]] = {}
 
     def fill(self, found: Findings, rows: Sequence[Input], positions: Positions) -> None:
         """Answer the rows, which stand at `positions` of the findings."""
@@ -57,18 +57,23 @@ class Branch:
         found.answers[positions] = objects(votes.answers)
         found.programs[positions], found.splits[positions] = votes.programs, votes.splits
         answered = np.not_equal(found.answers[positions], None)  # type: ignore[call-overload]
-        for number in np.flatnonzero(np.bincount(votes.programs[answered])).tolist():
-            own = np.flatnonzero(answered & (votes.programs == number))
+        groups = 2 * votes.programs + (found.answers[positions] == "")
+        for group in np.flatnonzero(np.bincount(groups[answered])).tolist():
+            own = np.flatnonzero(answered & (groups == group))
             at = positions[own]
-            evidence, found.doubts[at] = self._judge(number, rows, votes, own, found.evidence["choice"][at])
+            evidence, found.doubts[at] = self._judge(rows, votes, own, found.evidence["choice"][at])
             for name, values in evidence.items():
                 found.evidence[name][at] = values
 
     def _judge(
-        self, number: int, rows: Sequence[Input], votes: Votes, own: Positions, choice: NDArray[Any]
+        self, rows: Sequence[Input], votes: Votes, own: Positions, choice: NDArray[Any]
     ) -> tuple[dict[str, Any], Objects]:
-        """Return the evidence and the doubts for the rows that one program answered."""
-        program, cells = self.committee.programs[number], self._cells(number)
+        """Return the evidence and the doubts for the rows that one program answered, all blank or none."""
+        number, blank = int(votes.programs[own[0]]), not votes.answers[own[0]]
+        program = self.committee.programs[number]
+        if (number, blank) not in self._norms:
+            self._norms[number, blank] = self._cells(program, blank)
+        cells = self._norms[number, blank]
         rows = _picked(rows, own)
         answers = [answer or "" for answer in _picked(votes.answers, own)]
         pieces = {term: _picked(votes.pieces[term], own) for term in program.terms}
@@ -92,8 +97,7 @@ class Branch:
             "contradicted": contradicted,
             "risk": risk,
             "odd_answer": oddness,
-            "unchanged": np.fromiter(map(tuple.__contains__, rows, answers), np.bool_)
-            | (objects(answers) == ""),
+            "unchanged": blank or np.fromiter(map(tuple.__contains__, rows, answers), np.bool_),
             "kind": KINDS.index(latest(term.kind for term in program.terms)),
             "price": program.bits,
             "unused": fmean(cell.unused for cell in cells),
@@ -144,27 +148,18 @@ class Branch:
             "prose": log2(1 + words),
         }
 
-    def _cells(self, number: int) -> list[Norm]:
-        """Return a program's norms. Taught rows settle a hidden case only if together they weigh as one typed."""
-        if number not in self._norms:
-            program = self.committee.programs[number]
-            shown = [
-                example for example in self.committee.examples if example.output
-            ] or self.committee.examples
-            typed = [example.input for example in shown if self.weights[example] == 1]
-            cells = norms(program, typed or [example.input for example in shown], self.sample)
-            kinds: dict[object, list[Example]] = {}
-            for example in shown if typed else ():
-                if self.weights[example] < 1:
-                    kinds.setdefault(plainest(cells, example.input), []).append(example)
-            taught = [
-                e.input
-                for kind in kinds.values()
-                if sum(map(self.weights.__getitem__, kind)) >= 1
-                for e in kind
-            ]
-            self._norms[number] = norms(program, typed + taught, self.sample) if taught else cells
-        return self._norms[number]
+    def _cells(self, program: Program, blank: bool) -> list[Norm]:
+        """Return the norms for blank answers, or for the others, which a blank example says nothing about."""
+        shown = [e for e in self.committee.examples if blank or e.output] or self.committee.examples
+        typed = [example.input for example in shown if self.weights[example] == 1]
+        cells = norms(program, typed or [example.input for example in shown], self.sample)
+        # Taught rows settle a hidden case only if together they weigh as much as a typed one.
+        kinds: dict[object, list[Example]] = {}
+        for example in shown:
+            if typed and self.weights[example] < 1:
+                kinds.setdefault(plainest(cells, example.input), []).append(example)
+        taught = [e.input for kind in kinds.values() if sum(self.weights[e] for e in kind) >= 1 for e in kind]
+        return norms(program, typed + taught, self.sample) if taught else cells
 
     def _layout(self, key: str, program: Program) -> tuple[float, float]:
         """Return `miscounted` and `contradicted` for rows of a shape."""

@@ -20,6 +20,7 @@ MEMBER_BITS = 6.0
 """A program that is less likely than the best by more than this has no vote."""
 RIVAL_BITS = 5.5
 """One calculation that is dearer than the best program by no more than this is a plain rival."""
+CALCULATION_BITS = 17.0
 FAILURE_BITS = 6.0
 ODDNESS_BITS = 4.0
 
@@ -169,9 +170,9 @@ class Committee:
 
 
 def _calculates(program: Program) -> bool:
-    """Tell whether a program is one calculation, such as rounding or adding days, with any fixed text."""
-    kinds = [term.kind for term in program.terms if term.kind != "constant"]
-    return len(kinds) == 1 and kinds[0] not in ("text", "table")
+    """Tell whether a program is one short calculation, such as rounding or adding days, and fixed text."""
+    terms = [term for term in program.terms if term.kind != "constant"]
+    return len(terms) == 1 and terms[0].kind not in ("text", "table") and terms[0].price <= CALCULATION_BITS
 
 
 def _missing(texts: Texts) -> NDArray[np.bool_]:

@@ -15,6 +15,8 @@ from wrangler.task import Example, Input
 
 KEPT = 6
 PLAIN_BITS = 7.0
+CHANCE_BITS = 4.0
+"""Added to a test that rests on one example, which has much that sets it apart by chance."""
 
 
 class Guard(NamedTuple):
@@ -73,7 +75,8 @@ def _guards(committee: Committee, examples: Sequence[Example]) -> list[Guard]:
 def _candidates(committee: Committee, own: list[Input], others: list[Input]) -> Iterator[Guard]:
     if committee.kind != "constant":
         yield Guard(lambda row: bool(committee.best.run(row)), "the row has that", 3)
-    for key, bits in ((shape, 4.0), (digit_shape, 4.5), (lambda row: skeleton(shape(row)), 4.0)):
+    chance = CHANCE_BITS * (min(len(own), len(others)) == 1)
+    for key, bits in ((shape, 4.0), (digit_shape, 4.5 + chance), (lambda row: skeleton(shape(row)), 4.0)):
         seen = set(map(key, own))
         yield Guard(partial(_among, key, seen), _like(own[0]), bits + 1.5 * min(len(seen), 4))
     for cell in cells(len(own[0])):
@@ -124,7 +127,7 @@ def _tests(own: list[str], others: list[str]) -> Iterator[_Test]:
 
 def _word_tests(texts: list[str]) -> Iterator[_Test]:
     """Yield tests for what the texts have in common. One text has everything in common with itself."""
-    chance = 4.0 if len(texts) == 1 else 0.0
+    chance = CHANCE_BITS * (len(texts) == 1)
     counts = Counter(word for text in texts for word in dict.fromkeys(WORDS.findall(text.lower())))
     for word, _ in counts.most_common(6):
         search = re.compile(rf"(?i)(?<![^\W_]){re.escape(word)}(?![^\W_])").search
@@ -170,6 +173,7 @@ _MEASURES: tuple[tuple[Callable[[str], float], str, float], ...] = (
 
 def _thresholds(own: list[str], others: list[str]) -> Iterator[_Test]:
     """Yield tests that a measure lies in the examples' range: as seen, and widened to the nearest others."""
+    chance = CHANCE_BITS * (min(len(own), len(others)) == 1)
     for measure, name, bits in _MEASURES:
         low, high = min(map(measure, own)), max(map(measure, own))
         outside = list(map(measure, others))
@@ -181,7 +185,12 @@ def _thresholds(own: list[str], others: list[str]) -> Iterator[_Test]:
                 end < float("inf")
             )
             span = f"{name} of {' and '.join(limits)}"
-            yield partial(_within, measure, start, end), f"has {span}", f"lacks {span}", bits + len(limits)
+            yield (
+                partial(_within, measure, start, end),
+                f"has {span}",
+                f"lacks {span}",
+                bits + len(limits) + chance,
+            )
 
 
 def _within(measure: Callable[[str], float], low: float, high: float, text: str) -> bool:

@@ -73,7 +73,8 @@ class Norm:
         counts = Counter(token for rest in rests for token in dict.fromkeys(_TOKENS.findall(rest)))
         self._known = {_spelling(token) for token in counts} | {COPY}
         # Words that recur in the examples are a vocabulary, such as units. Words that do not are free text.
-        self._worded = 3 * sum(n == 1 for token, n in counts.items() if _WORD.match(token)) <= len(rows)
+        uses = [n for token, n in counts.items() if _WORD.match(token)]
+        self._worded = uses.count(1) <= (len(rows) > 2) + min(len(rows) // 12, 2)
         if self._worded and len(sample) > WORDED_FORMS:
             forms = translated(self._rests(sample, _pieces(program, sample)), _NINES)
             self._worded = len({re.sub("9+", "9", form) for form in forms}) <= WORDED_FORMS
