@@ -44,7 +44,7 @@ HIDDEN = {
         "“vs”",
     ),
     "word after a number in free text": (
-        "theft, $900 fine→900; late night noise, $75 fine→75; bad parking, $120 fine→120; fraud, $600 fine→600",
+        "theft, $900 fine→900; night noise, $75 fine→75; parking, $120 fine→120; fraud, $600 fine→600",
         "speeding again, $240 fine",
         "arson, $200 restitution",
         "every example has “fine”",
@@ -98,7 +98,7 @@ def test_another_year_or_a_longer_number_is_noted_but_not_held_back():
     ("examples", "row", "answer"),
     [
         (
-            "Galt Police Department, CA→Galt Police Department; Elko Fire Service, NV→Elko Fire Service; "
+            "Galt Police Department, CA→Galt Police Department; Elko Sheriff, NV→Elko Sheriff; "
             "Provo Police Department, UT→Provo Police Department; Ames Water Board, IA→Ames Water Board",
             "Winston-Salem Fire District No. 2, NC",
             "Winston-Salem Fire District No. 2",

@@ -3,30 +3,29 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import log2
 from statistics import fmean
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wrangler.rules.committee import Committee, Votes
-from wrangler.rules.evidence import Findings, Objects, Positions, distinct, objects
+from wrangler.rules.evidence import Findings, Objects, Positions, distinct, objects, picked
 from wrangler.rules.hidden import CLEAR, PLAIN, SLIGHT, Norm, Pieces, norms, plainest
 from wrangler.rules.search import Program
 from wrangler.rules.terms import DAY_MONTH_ORDER, KINDS, LENGTH, latest, quoted
 from wrangler.rules.text.patterns import compiled
-from wrangler.shapes import BETWEEN_CELLS, shape, text_shape, text_shapes
+from wrangler.shapes import shape
 from wrangler.task import Example, Input, Reason
 
-T = TypeVar("T")
 Values = NDArray[np.float64]
 
 SETTLED = 5
 """Once this many examples fit, a misfit or a few are exceptions, and count for little."""
 EXCEPTION_WEIGHT = 0.2
-CLOSE_VOTE = 0.8
+SPLIT_VOTE = 0.8
 COPIED_ODDNESS = 0.1
 
 _PLAIN_WORD = re.compile(r"(?<!\S)[a-z]{2,}(?![^\s,.;:!?])")
@@ -50,6 +49,7 @@ class Branch:
         }
         self.shapes, self.misfit_shapes = _by_shape(self.fitted), _by_shape(self.misfits)
         self._norms: dict[tuple[int, bool], list[Norm]] = {}
+        self._layout = lru_cache(maxsize=1 << 14)(self._judged_layout)
 
     def fill(self, found: Findings, rows: Sequence[Input], positions: Positions) -> None:
         """Answer the rows, which stand at `positions` of the findings."""
@@ -74,13 +74,15 @@ class Branch:
         if (number, blank) not in self._norms:
             self._norms[number, blank] = self._cells(program, blank)
         cells = self._norms[number, blank]
-        rows = _picked(rows, own)
-        answers = [answer or "" for answer in _picked(votes.answers, own)]
-        pieces = {term: _picked(votes.pieces[term], own) for term in program.terms}
+        rows = picked(rows, own)
+        answers = [answer or "" for answer in picked(votes.answers, own)]
+        pieces = (
+            program.pieces(rows) if number else {t: picked(texts, own) for t, texts in votes.pieces.items()}
+        )
         hidden, differences, alike = _hidden(cells, rows, pieces)
         risk, risks = _risks(program, rows)
-        keys, index = distinct(text_shapes(list(map(BETWEEN_CELLS.join, rows))))
-        miscounted, contradicted = np.array([self._layout(key, program) for key in keys])[index].T
+        keys, index = votes.shapes, votes.shape_numbers[own]
+        miscounted, contradicted = np.array([self._layout(key, number) for key in keys])[index].T
         oddness = self.committee.likeness.oddnesses(answers)
         if all(term.kind == "constant" or any(term in c.copied for c in cells) for term in program.terms):
             # Where all the rest is as in the examples, it matters little what the copied part looks like.
@@ -102,7 +104,7 @@ class Branch:
             "price": program.bits,
             "unused": fmean(cell.unused for cell in cells),
         }
-        split = (votes.share[own] < CLOSE_VOTE) | votes.rival[own]
+        split = (votes.share[own] < SPLIT_VOTE) | votes.rival[own]
         rivals = np.full(len(rows), None)
         rivals[split] = objects(
             self._rivalry(answers[n], votes.seconds[own[n]]) for n in np.flatnonzero(split)
@@ -161,14 +163,14 @@ class Branch:
         taught = [e.input for kind in kinds.values() if sum(self.weights[e] for e in kind) >= 1 for e in kind]
         return norms(program, typed + taught, self.sample) if taught else cells
 
-    def _layout(self, key: str, program: Program) -> tuple[float, float]:
+    def _judged_layout(self, key: str, number: int) -> tuple[float, float]:
         """Return `miscounted` and `contradicted` for rows of a shape."""
         against = self.misfit_shapes[key]
         contradicted = against / (against + self.shapes[key]) if against else 0
         if key in self.shapes:
             return 0, contradicted
-        miscounted = 0.0
-        for anchor in {anchor for term in program.terms for anchor in term.anchors} - {LENGTH}:
+        miscounted, terms = 0.0, self.committee.programs[number].terms
+        for anchor in {anchor for term in terms for anchor in term.anchors} - {LENGTH}:
             find = compiled(anchor).findall
             counts = {len(find(known)) for known in self.shapes}
             # It counts half if the examples vary in this too.
@@ -196,12 +198,12 @@ class Branch:
 
 
 def _hidden(cells: Sequence[Norm], rows: Sequence[Input], pieces: Pieces) -> tuple[Values, Objects, Values]:
-    """Return each row's plainest difference, as a level and a reason, and how many examples share its outline."""
+    """Return the level and reason of each row's plainest difference, and `alike`."""
     levels, reasons = np.zeros(len(rows)), np.full(len(rows), None)
     alike = np.full(len(rows), 2.0)
     for cell in cells:
         outlines, index = distinct(cell.outlines(rows, pieces))
-        every = [cell.differences(outline) for outline in outlines]
+        every, sharing = zip(*map(cell.judged, outlines), strict=True)
         level = np.array([found[0].level if found else 0 for found in every])[index]
         reason = objects(found[0].reason if found else None for found in every)[index]
         for n in np.flatnonzero(
@@ -212,9 +214,7 @@ def _hidden(cells: Sequence[Norm], rows: Sequence[Input], pieces: Pieces) -> tup
         np.copyto(reasons, reason, where=level > levels)
         levels = np.maximum(levels, level)
         if not cell.unused:
-            alike = np.minimum(
-                alike, np.array([cell.layouts[text_shape(form)] for form, _ in outlines])[index]
-            )
+            alike = np.minimum(alike, np.array(sharing)[index])
     return levels, reasons, alike
 
 
@@ -229,10 +229,6 @@ def _risks(program: Program, rows: Sequence[Input]) -> tuple[Values, Objects]:
 
 def _one(code: str, *facts: str) -> Objects:
     return objects([Reason(code, facts)])
-
-
-def _picked(values: Sequence[T], positions: Positions) -> Sequence[T]:
-    return values if len(positions) == len(values) else list(map(values.__getitem__, positions.tolist()))
 
 
 def _by_shape(weights: Mapping[Example, float]) -> dict[str, float]:

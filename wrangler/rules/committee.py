@@ -1,18 +1,21 @@
 """The rival programs that fit some examples, voting on each row."""
 
+import re
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import repeat
 from math import log2
-from operator import eq, is_
+from operator import is_, ne
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wrangler.rules.evidence import distinct
+from wrangler.rules.evidence import Positions, distinct, picked
 from wrangler.rules.search import Program
 from wrangler.rules.terms import Term, latest, literal_bits
-from wrangler.shapes import skeleton, text_shape, text_shapes
+from wrangler.rules.twins import twinned
+from wrangler.shapes import BETWEEN_CELLS, skeleton, text_shape, text_shapes
 from wrangler.task import Example, Input
 
 MEMBERS = 8
@@ -21,8 +24,12 @@ MEMBER_BITS = 6.0
 RIVAL_BITS = 5.5
 """One calculation that is dearer than the best program by no more than this is a plain rival."""
 CALCULATION_BITS = 17.0
+SLIGHT_WEIGHT = 0.05
+"""The least likely programs, up to this weight in all, vote only where others disagree."""
+CLOSE_VOTE = 2 / 3
 FAILURE_BITS = 6.0
 ODDNESS_BITS = 4.0
+WORDS_TRUST = 0.2
 
 Texts = list[str | None]
 
@@ -31,20 +38,23 @@ class Votes(NamedTuple):
     """How a committee voted on each of some rows."""
 
     answers: Texts
-    programs: NDArray[np.int_]
+    programs: Positions
     """The likeliest program that gave the answer."""
     share: NDArray[np.float64]
     """The answer's share of the weight of the programs that answered."""
     silent: NDArray[np.float64]
     """The weight of the programs that gave no answer."""
     rival: NDArray[np.bool_]
-    """Whether a plain rival gave another answer, in as usual a form."""
-    splits: NDArray[np.int_]
+    """Whether the vote was close, or a plain rival gave another answer in as usual a form."""
+    splits: Positions
     """A bit for each program that gave another answer."""
     seconds: dict[int, str]
     """The next likeliest answer, by position, where there is one."""
     pieces: dict[Term[str], Texts]
-    """What each term wrote."""
+    """What each term of the best program wrote."""
+    shapes: list[str]
+    shape_numbers: Positions
+    """Where each row's shape stands in `shapes`."""
 
 
 class Likeness:
@@ -53,6 +63,8 @@ class Likeness:
     def __init__(self, outputs: Sequence[str]) -> None:
         self.shapes = {text_shape(output) for output in outputs}
         self.skeletons = set(map(skeleton, self.shapes))
+        # Plain words come in any number and spelling, so their form says little of which program is meant.
+        self.trust = WORDS_TRUST if all(re.fullmatch("[Aa ]* [Aa ]*", key) for key in self.shapes) else 1.0
         self.characters = set("".join(self.shapes))
         lengths = set(map(len, outputs))
         self.length = lengths.pop() if len(lengths) == 1 and len(outputs) > 1 else None
@@ -85,12 +97,14 @@ def gain(program: Program, examples: Sequence[Example]) -> float:
 
 
 class Committee:
-    def __init__(self, programs: Sequence[Program], examples: Sequence[Example], sampled: int) -> None:
-        """The programs all fit `examples`, and their first `sampled` answers are for rows of the column."""
-        self.examples = examples
+    def __init__(
+        self, programs: Sequence[Program], examples: Sequence[Example], sample: Sequence[Input]
+    ) -> None:
+        """The programs all fit `examples`, and their first answers are for `sample`."""
+        self.examples, self._sample = examples, sample
         self.likeness = Likeness([example.output for example in examples])
         # The rest of the column is evidence too: the intended program answers it, and in the usual form.
-        misgivings = [self._misgiving(program.answers[:sampled]) for program in programs]
+        misgivings = [self._misgiving(program.answers[: len(sample)]) for program in programs]
         # A weight sums a program's synonyms, which multiply with its terms, so its own price counts as much.
         ranked = sorted(
             (
@@ -117,37 +131,60 @@ class Committee:
         self.gain = gain(self.best, examples)
 
     def _misgiving(self, answers: Sequence[str | None]) -> float:
-        bits = sum(FAILURE_BITS if a is None else ODDNESS_BITS * self.likeness.oddness(a) for a in answers)
+        bits = sum(
+            FAILURE_BITS if a is None else ODDNESS_BITS * self.likeness.trust * self.likeness.oddness(a)
+            for a in answers
+        )
         return bits / (len(answers) + 1)
 
     def vote(self, rows: Sequence[Input]) -> Votes:
-        """Run every program on every row. A term that programs share runs once."""
-        terms = dict.fromkeys(term for program in self.programs for term in program.terms)
-        pieces = {term: list(map(term.run, rows)) for term in terms}
-        given = [_joined([pieces[term] for term in program.terms]) for program in self.programs]
-        size, first = len(rows), given[0]
+        """Run the best program on every row, and hold a vote wherever a rival does not give its answer."""
+        size, pieces = len(rows), self.best.pieces(rows)
+        first = _joined([pieces[term] for term in self.best.terms])
+        keys, index = distinct(text_shapes(list(map(BETWEEN_CELLS.join, rows))))
+        disputed = np.fromiter(map(is_, first, repeat(None)), np.bool_, size)
+        for program, twinned_shapes in self._checked:
+            at = np.flatnonzero(
+                np.array([key not in twinned_shapes for key in keys], np.bool_)[index] & ~disputed
+            )
+            disputed[at] = np.fromiter(
+                map(ne, map(program.run, picked(rows, at)), picked(first, at)), np.bool_
+            )
         programs, splits = np.zeros((2, size), dtype=np.int_)
-        disputed, rival = np.zeros((2, size), dtype=np.bool_)
-        votes = Votes(first.copy(), programs, np.ones(size), np.zeros(size), rival, splits, {}, pieces)
-        unanswered = _missing(first)
-        for texts, weight in zip(given, self.weights, strict=True):
-            silent = unanswered
-            if texts != first:
-                silent = _missing(texts)
-                disputed |= ~(np.fromiter(map(eq, texts, first), np.bool_, size) | silent)
-            votes.silent[silent] += weight
+        rival = np.zeros(size, dtype=np.bool_)
+        votes = Votes(
+            first.copy(), programs, np.ones(size), np.zeros(size), rival, splits, {}, pieces, keys, index
+        )
         for position in np.flatnonzero(disputed).tolist():
-            answers = [texts[position] for texts in given]
-            tally = self._tally(answers)
-            answer, *others = sorted(tally, key=tally.__getitem__, reverse=True)
-            votes.answers[position], votes.programs[position] = answer, answers.index(answer)
-            if others:
-                votes.share[position] = tally[answer] / sum(tally.values())
-                votes.splits[position] = sum(1 << n for n, a in enumerate(answers) if a not in (None, answer))
-                plain = [a for n in self._plain if (a := answers[n]) is not None and a != answer]
-                plain = [a for a in plain if self.likeness.oddness(a) <= self.likeness.oddness(answer)]
-                votes.rival[position], votes.seconds[position] = bool(plain), (plain or others)[0]
+            self._count(
+                votes, position, [first[position], *(p.run(rows[position]) for p in self.programs[1:])]
+            )
         return votes
+
+    def _count(self, votes: Votes, position: int, answers: Texts) -> None:
+        if not (tally := self._tally(answers)):
+            return
+        answer, *others = sorted(tally, key=tally.__getitem__, reverse=True)
+        votes.answers[position], votes.programs[position] = answer, answers.index(answer)
+        votes.silent[position] = sum(
+            w for w, given in zip(self.weights, answers, strict=True) if given is None
+        )
+        if others:
+            votes.share[position] = tally[answer] / sum(tally.values())
+            votes.splits[position] = sum(1 << n for n, a in enumerate(answers) if a not in (None, answer))
+            plain = [a for n in self._plain if (a := answers[n]) is not None and a != answer]
+            plain = [a for a in plain if self.likeness.oddness(a) <= self.likeness.oddness(answer)]
+            votes.rival[position] = bool(plain) or votes.share[position] < CLOSE_VOTE
+            votes.seconds[position] = (plain or others)[0]
+
+    @cached_property
+    def _checked(self) -> list[tuple[Program, set[str]]]:
+        """The rivals that can call a vote, each with the shapes on which a twin stands for it."""
+        numbers = [
+            n for n in range(len(self.programs)) if n in self._plain or sum(self.weights[n:]) > SLIGHT_WEIGHT
+        ]
+        programs = [self.programs[number] for number in numbers]
+        return list(zip(programs, twinned(programs, self._sample), strict=True))[1:]
 
     def answer(self, row: Input) -> str | None:
         """Return the answer of the likeliest program that has one."""
@@ -165,7 +202,7 @@ class Committee:
                 tally[answer] = tally.get(answer, 0.0) + weight
         if len(tally) > 1:
             for answer in tally:
-                tally[answer] *= 2 ** (-2 * self.likeness.oddness(answer))
+                tally[answer] *= 2 ** (-2 * self.likeness.trust * self.likeness.oddness(answer))
         return tally
 
 
@@ -173,10 +210,6 @@ def _calculates(program: Program) -> bool:
     """Tell whether a program is one short calculation, such as rounding or adding days, and fixed text."""
     terms = [term for term in program.terms if term.kind != "constant"]
     return len(terms) == 1 and terms[0].kind not in ("text", "table") and terms[0].price <= CALCULATION_BITS
-
-
-def _missing(texts: Texts) -> NDArray[np.bool_]:
-    return np.fromiter(map(is_, texts, repeat(None)), np.bool_, len(texts))
 
 
 def _joined(pieces: list[Texts]) -> Texts:

@@ -79,7 +79,7 @@ class Cover:
         found: list[Committee] = []
         for fit in sorted(fits, key=lambda fit: -fit.weight):
             if fit.weight > 1 or len(self.weights) == 1 or _is_case(fit, found):
-                found.append(Committee(fit.programs, fit.fitted, len(self.column.sample)))
+                found.append(Committee(fit.programs, fit.fitted, self.column.sample))
         return found
 
     def _widest(self, pool: list[Example]) -> _Fit | None:

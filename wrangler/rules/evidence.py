@@ -12,7 +12,7 @@ from wrangler.task import Reason
 DIRECTIONS = {
     "share": +1,  # of the rival programs' weight, behind this answer
     "silent": -1,  # weight of the rivals that give this row no answer
-    "rival": -1,  # whether a calculation that is nearly as plain gives another answer
+    "rival": -1,  # whether the vote is close, or a calculation that is nearly as plain gives another answer
     "hidden": -1,  # how plainly the row varies something that no example varies
     "switched": -1,  # whether that is a unit, sign or code, which may well change the answer
     "alike": +1,  # examples that match its layout outside what the program copies, up to two
@@ -37,6 +37,7 @@ DIRECTIONS = {
 VETOES = ("switched", "rival")
 """Evidence that holds a row under the threshold wherever it is positive. Each is too rare to be learned."""
 
+T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 Positions = NDArray[np.int_]
 Objects = NDArray[np.object_]
@@ -65,6 +66,11 @@ class Findings(NamedTuple):
 def objects(values: Iterable[Any]) -> Objects:
     """Return an array of the values, without unpacking those that are tuples."""
     return np.fromiter(values, np.object_)
+
+
+def picked(values: Sequence[T], positions: Positions) -> Sequence[T]:
+    """Return the values at some positions, which are in order and differ."""
+    return values if len(positions) == len(values) else list(map(values.__getitem__, positions.tolist()))
 
 
 def distinct(keys: Sequence[K]) -> tuple[list[K], Positions]:

@@ -7,6 +7,7 @@ of one outline are judged once.
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import repeat
 from typing import NamedTuple
 
@@ -42,7 +43,7 @@ _ZERO = r"0(?<![\d.,:/-]0)(?:\.0+)?(?![.,:/-]?\d)"
 Pieces = Mapping[Term[str], Sequence[str | None]]
 """What each term wrote on some rows."""
 Outline = tuple[str, tuple[str, ...]]
-"""A cell's form, without its copied parts and with its digits hidden; and the fixed tokens that this hides."""
+"""A cell's form, without its copied parts or its digits' values, and the fixed tokens that this hides."""
 
 
 class Difference(NamedTuple):
@@ -59,7 +60,7 @@ class Norm:
 
     def __init__(self, program: Program, index: int, rows: Sequence[Input], sample: Sequence[Input]) -> None:
         self.program, self.index, self._example = program, index, rows[0]
-        pieces = _pieces(program, rows)
+        pieces = program.pieces(rows)
         texts = [row[index] for row in rows]
         exact, folded = _copied(pieces, texts, False), _copied(pieces, texts, True)
         self._folds = len(folded) > len(exact)
@@ -76,7 +77,7 @@ class Norm:
         uses = [n for token, n in counts.items() if _WORD.match(token)]
         self._worded = uses.count(1) <= (len(rows) > 2) + min(len(rows) // 12, 2)
         if self._worded and len(sample) > WORDED_FORMS:
-            forms = translated(self._rests(sample, _pieces(program, sample)), _NINES)
+            forms = translated(self._rests(sample, program.pieces(sample)), _NINES)
             self._worded = len({re.sub("9+", "9", form) for form in forms}) <= WORDED_FORMS
 
         common = [token for token, n in counts.items() if n == len(rows) and token != COPY][:FIXED]
@@ -94,12 +95,13 @@ class Norm:
 
         outlines = self.outlines(rows, pieces)
         forms = [form for form, _ in outlines]
-        self.layouts = Counter(map(text_shape, forms))
+        self._layouts = Counter(map(text_shape, forms))
         self._has_zero = any(map(self._zero, outlines))
         self._has_minus = any(map(_MINUS.search, forms))
         self._counts = [_counts(form) for form in dict.fromkeys(forms)]
         self._sizes = {_sizes(form) for form in forms}
         self._edges = {edge for form in forms for edge in _edges(form)}
+        self.judged = lru_cache(maxsize=1 << 14)(self._judged)
 
     def outlines(self, rows: Sequence[Input], pieces: Pieces) -> list[Outline]:
         rests = self._rests(rows, pieces)
@@ -107,19 +109,20 @@ class Norm:
         found = map(tuple, map(self._find, rests)) if self._find else repeat(())
         return list(zip(forms, found, strict=False))
 
-    def differences(self, outline: Outline) -> list[Difference]:
-        """Return how a cell is unlike the examples', the plainest first."""
+    def _judged(self, outline: Outline) -> tuple[list[Difference], int]:
+        """Return how a cell is unlike the examples', the plainest first, and how many share its layout."""
         found = list(self._tokens(outline))
         if not self.unused:
             found += self._structure(outline)
-        return sorted(found, key=lambda difference: -difference.level)
+        return sorted(found, key=lambda difference: -difference.level), self._layouts[text_shape(outline[0])]
 
     def standing(self, row: Input, differences: Iterable[Difference]) -> Difference | None:
         """Return the first of a row's differences that the program does not take into account."""
         return next((d for d in differences if not d.token or self.ignores(row, d.token)), None)
 
     def difference(self, row: Input) -> Difference | None:
-        return self.standing(row, self.differences(*self.outlines([row], _pieces(self.program, [row]))))
+        (outline,) = self.outlines([row], self.program.pieces([row]))
+        return self.standing(row, self.judged(outline)[0])
 
     def ignores(self, row: Input, token: str) -> bool:
         """Tell whether the row gets the same answer with something else in place of the token."""
@@ -203,10 +206,6 @@ def norms(program: Program, rows: Sequence[Input], sample: Sequence[Input] = ())
 def plainest(cells: Sequence[Norm], row: Input) -> Difference | None:
     found = [difference for norm in cells if (difference := norm.difference(row))]
     return max(found, key=lambda difference: difference.level, default=None)
-
-
-def _pieces(program: Program, rows: Sequence[Input]) -> Pieces:
-    return {term: list(map(term.run, rows)) for term in program.terms}
 
 
 def _copied(pieces: Pieces, texts: Sequence[str], any_case: bool) -> dict[Term[str], str]:

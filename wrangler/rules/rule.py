@@ -11,7 +11,7 @@ from wrangler.rules.branch import Branch
 from wrangler.rules.column import Column
 from wrangler.rules.committee import Committee
 from wrangler.rules.cover import LABEL_WORK, WORK, Cover
-from wrangler.rules.evidence import Findings, distinct
+from wrangler.rules.evidence import Findings, Positions, distinct
 from wrangler.rules.guards import Chooser
 from wrangler.rules.hidden import CLEAR
 from wrangler.rules.search import Program
@@ -23,6 +23,8 @@ TAUGHT = 60
 """The most taught rows that a rule is fitted on. The others test it."""
 TAUGHT_WEIGHT = 0.34
 FOLDS = 8
+BATCH = 4_000
+"""Each term passes over this many rows at once, which the readers' caches can hold for the next term."""
 
 _DIFFERENCES = ("rule_swapped", "rule_lost", "rule_apart", "rule_new", "rule_count", "rule_size", "rule_risk")
 
@@ -54,8 +56,7 @@ class Branches:
                 return number, max(scores[number] - next((scores[n] for n in others), 0), 0)
         return 0, 0.0
 
-    def fill(self, found: Findings, rows: Sequence[Input], positions: Sequence[int]) -> None:
-        at = np.array(positions, dtype=np.int_)
+    def fill(self, found: Findings, rows: Sequence[Input], at: Positions) -> None:
         if self.chooser is None:
             found.evidence["choice"][at] = 1
             self.branches[0].fill(found, rows, at)
@@ -106,7 +107,7 @@ class Rule:
                 if not (committees := self._cover.without(weights.keys() - kept)):
                     continue
                 branches = Branches(committees, kept, self._cover.column.sample)
-            branches.fill(found, [examples[position].input for position in positions], positions)
+            branches.fill(found, [examples[position].input for position in positions], np.array(positions))
         # The search saw a seed. If no other example is like it, the programs may fit it only for that reason.
         for position, example in enumerate(examples):
             unlike = found.evidence["hidden"][position] >= CLEAR
@@ -153,7 +154,9 @@ class Rule:
 
     def _findings(self, inputs: Sequence[Input]) -> Findings:
         found = Findings.empty(len(inputs))
-        self._whole.fill(found, inputs, range(len(inputs)))
+        for start in range(0, len(inputs), BATCH):
+            rows = inputs[start : start + BATCH]
+            self._whole.fill(found, rows, np.arange(start, start + len(rows)))
         return found
 
     def _suspect(self) -> Example | None:

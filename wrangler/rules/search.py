@@ -47,6 +47,10 @@ class Program(NamedTuple):
             answer += text
         return answer
 
+    def pieces(self, rows: Sequence[Input]) -> dict[Term[str], list[str | None]]:
+        """Return what each term writes on the rows."""
+        return {term: list(map(term.run, rows)) for term in self.terms}
+
 
 def search(proposers: Sequence[Proposer], outputs: Sequence[str], rows: Sequence[Input]) -> list[Program]:
     """Return programs that write the outputs and differ on `rows`, likeliest first."""
