@@ -53,9 +53,9 @@ class Column:
 
         inputs = [*compared, *typed]
         self.worded = sum(any(map(str.isalpha, "".join(input))) for input in inputs) > len(inputs) / 2
-        self.wants_meaning = (
-            self.worded and self.spelling.usual < _SPELLED_OUT and len(labels) <= _MOST_MEANINGS
-        )
+        self.spelled_out = self.spelling.usual >= _SPELLED_OUT
+        """Whether most rows are plainly spelled like a label, so that meaning would add nothing."""
+        self.wants_meaning = self.worded and not self.spelled_out and len(labels) <= _MOST_MEANINGS
         self.meaning = Meaning(encoder, labels, inputs) if encoder and self.wants_meaning else None
         self._meanings = self.meaning.read(typed).vectors if self.meaning and typed else None
 

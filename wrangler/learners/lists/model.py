@@ -28,7 +28,6 @@ class Typed(NamedTuple):
 class Ranking(NamedTuple):
     candidates: Candidates
     chances: Floats
-    shift: float
 
 
 def read_task(task: Task, choices: Sequence[str], encoder: Encoder | None) -> tuple[Column, Typed]:
@@ -44,29 +43,29 @@ class Model:
     def __init__(self, column: Column, typed: Typed, kept: Indexes, prior: Prior) -> None:
         self._column = column
         listed = kept[typed.labels[kept] >= 0]
-        self.memory = (
+        self._memory = (
             Memory(column, typed.rows, listed, typed.labels[listed], typed.weights[listed])
             if len(listed)
             else None
         )
-        self._shift = self.memory.shift if self.memory else 0.0
+        shift = self._memory.shift if self._memory else 0.0
         self.traits = np.array(
-            [1, 2 * column.spelling.usual - 1, np.log(len(column.labels)) / 3 - 1.2, self._shift]
+            [1, 2 * column.spelling.usual - 1, np.log(len(column.labels)) / 3 - 1.2, shift]
         )
-        self.belief = prior.given(self.traits)
+        self._belief = prior.given(self.traits)
         if len(typed.labels):
-            self._typed = gather(column, typed.rows, self.memory, typed=True)
+            self._typed = gather(column, typed.rows, self._memory, typed=True)
             rows = kept[:_MOST_ADAPTING]
             known = self._typed.take(rows)
             # Typed rows that are all alike, as at the top of a sorted file, say less about the rest.
-            counts = typed.weights[rows] * (1 - self._shift)
-            self.belief = adapt(self.belief, known, known.places(typed.labels[rows]), counts)
+            counts = typed.weights[rows] * (1 - shift)
+            self._belief = adapt(self._belief, known, known.places(typed.labels[rows]), counts)
 
     def rank(self, rows: Rows) -> Ranking:
-        return self._rank(gather(self._column, rows, self.memory), self._shift)
+        return self._rank(gather(self._column, rows, self._memory))
 
     def rank_typed(self, held: Indexes) -> Ranking:
-        return self._rank(self._typed.take(held), 0.0)
+        return self._rank(self._typed.take(held))
 
-    def _rank(self, candidates: Candidates, shift: float) -> Ranking:
-        return Ranking(candidates, chances(candidates, self.belief.mean).round(6), shift)
+    def _rank(self, candidates: Candidates) -> Ranking:
+        return Ranking(candidates, chances(candidates, self._belief.mean).round(6))
