@@ -3,8 +3,9 @@
     python benchmarks/lists.py accuracy TASKS.jsonl
     python benchmarks/lists.py speed [ROWS [CHOICES]]
 
-A task is `{kind, headers, choices, rows: [{input, output}]}`. Its first 20 distinct rows are typed and up to 300
-others are scored. Each way's score is cut at one level for all the columns of a kind, chosen with hindsight.
+A task is `{kind, headers, choices, rows: [{input, output}]}`. Its first 20 distinct rows are typed,
+and up to 300 others are scored. Each way's score is cut at one level for all the columns of a kind, chosen
+with hindsight.
 """
 
 import json

@@ -49,7 +49,8 @@ def grams(texts: Sequence[str]) -> Sparse:
     rows = np.cumsum(letters[:size] == 0) << _BITS
     code, whole, found = np.zeros(size, np.uint32), np.ones(size, bool), []
     for length in range(4):
-        code = code << 8 | letters[length : length + size]
+        code <<= 8
+        code |= letters[length : length + size]
         whole &= letters[length : length + size] != 0
         if length:
             found.append((rows | code * np.uint32(2654435761) >> 32 - _BITS)[whole])

@@ -1,4 +1,4 @@
-"""One part of a row that settles its label: a cell, its first or last word, its opening, or a number's size."""
+"""One part of a row that settles its label: a cell, its first or last word, its opening, or its size."""
 
 import re
 from collections.abc import Sequence

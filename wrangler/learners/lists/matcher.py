@@ -125,8 +125,8 @@ class Matcher:
         spelling: float,
         support: float,
     ) -> Reason:
-        misspelled = self._column.spelled_out and spelling < self._column.spelling.usual / 2
-        if first < 0 or nothing > rival or misspelled:
+        unlike = self._column.spelled_out and spelling < self._column.spelling.usual / 2 and chance < 0.7
+        if first < 0 or nothing > rival or unlike:
             return Reason("new_answer" if self._column.open else "no_choice_fits")
         answer = self._labels[first] or BLANK
         if rival > chance / 5:

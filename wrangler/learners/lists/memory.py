@@ -65,7 +65,7 @@ def _kernel(name: str, likeness: Floats) -> Floats:
 
 
 def _shift(among: Floats, sampled: Floats) -> float:
-    """From 0 if the typed rows lie as near the sample as each other, to 1 if they all lie nearer each other."""
+    """From 0 if the typed rows are spread like the sample, to 1 if they huddle apart from it."""
     if len(among) < 2 or not len(sampled):
         return 0.0
     nearest = (among - 2 * np.eye(len(among))).max(axis=1)

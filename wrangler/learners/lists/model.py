@@ -7,13 +7,13 @@ import numpy as np
 
 from wrangler.learners.lists.candidates import Candidates, gather
 from wrangler.learners.lists.column import Column, Rows
+from wrangler.learners.lists.encoder import Encoder
 from wrangler.learners.lists.grams import Floats, Indexes
 from wrangler.learners.lists.memory import Memory
 from wrangler.learners.lists.ranker import Prior, adapt, chances
-from wrangler.learners.lists.encoder import Encoder
 from wrangler.task import Task
 
-MOST_TYPED = 3000
+MOST_TYPED = 2000
 _MOST_ADAPTING = 400
 _TAUGHT_WEIGHT = 0.4
 

@@ -11,6 +11,7 @@ from wrangler.learners.lists.candidates import SIGNS, UNUSED, Candidates
 from wrangler.learners.lists.grams import Floats, Indexes
 
 PRIORS = Path(__file__).with_name("priors.jsonl")
+_NUMBERS_MUST_AGREE = -6.0
 
 
 class Belief(NamedTuple):
@@ -28,7 +29,10 @@ class Prior(NamedTuple):
     covariance: Floats
 
     def given(self, traits: Floats) -> Belief:
-        return Belief(traits @ self.slopes, self.covariance)
+        mean, clash = traits @ self.slopes, SIGNS.index("numbers_clash")
+        # Depot 21 is not Depot 12 until typed rows say so. Too few public columns show this to learn it.
+        mean[clash] = min(mean[clash], _NUMBERS_MUST_AGREE)
+        return Belief(mean, self.covariance)
 
 
 @cache
@@ -53,7 +57,7 @@ def adapt(belief: Belief, candidates: Candidates, places: Indexes, counts: Float
 
     def cost(weights: Floats) -> tuple[float, Floats]:
         shares, gap = chances(candidates, weights), weights - belief.mean
-        return gap @ precision @ gap / 2 - counts @ np.log(shares[rows, places] + 1e-300), shares
+        return float(gap @ precision @ gap / 2 - counts @ np.log(shares[rows, places] + 1e-300)), shares
 
     weights = belief.mean
     now, shares = cost(weights)
