@@ -90,7 +90,7 @@ def _shortlist(column: Column, rows: Rows, memory: Memory | None, tables: dict[s
     size, count = len(column.labels), len(rows.parts)
     if size <= _ALL:
         return np.tile(np.arange(NOTHING, size), (count, 1))
-    found = [rows.spelled.shortlist, np.full((count, 1), column.blank)]
+    found = [column.spelling.shortlist(rows.spelled), np.full((count, 1), column.blank)]
     if rows.meant:
         found.append(best(rows.meant.named + rows.meant.around, _FROM_EACH))
     if memory:

@@ -12,7 +12,7 @@ from wrangler.learners.lists.grams import Floats, Index, Indexes, Sparse, grams,
 from wrangler.learners.lists.words import Rarity, Words, overlap
 from wrangler.task import Input
 
-SHORTLIST = 12
+_SHORTLIST = 12
 _LONGEST_CODE = 6
 
 
@@ -27,7 +27,6 @@ class Spelled(NamedTuple):
     tight: NDArray[np.object_]
     vectors: Sparse
     words: Words
-    shortlist: Indexes
     exact: Indexes
     """The label that one of the row's cells spells, or -1."""
 
@@ -48,7 +47,7 @@ class Spelling:
         self._exact = {label: n for n, label in enumerate(labels) if label}
 
         self.column = self.read(column)
-        listed = self.column.shortlist[:, :4]
+        listed = self.shortlist(self.column)[:, :4]
         rows, places = np.nonzero(listed >= 0)
         cosines = np.zeros(listed.shape)
         cosines[rows, places] = self._cosines(self.column, rows, listed[rows, places])
@@ -66,8 +65,10 @@ class Spelling:
         texts = [_text(input) for input in inputs]
         vectors = weigh(grams(texts), self._weights)
         exact = np.array([max(map(self.label, input), default=-1) for input in inputs], np.int64)
-        shortlist = np.column_stack([exact, self._index.nearest(vectors, SHORTLIST)])
-        return Spelled(_tight(texts), vectors, Words(texts, self._rarity), shortlist, exact)
+        return Spelled(_tight(texts), vectors, Words(texts, self._rarity), exact)
+
+    def shortlist(self, spelled: Spelled) -> Indexes:
+        return np.column_stack([spelled.exact, self._index.nearest(spelled.vectors, _SHORTLIST)])
 
     def signs(self, spelled: Spelled, rows: Indexes, labels: Indexes) -> dict[str, Floats]:
         cosine = self._cosines(spelled, rows, labels)
