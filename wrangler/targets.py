@@ -1,20 +1,25 @@
-"""A table's targets as jobs, and their outcomes as what to write. Both terminal front ends go through here."""
+"""A table's targets as jobs, and their outcomes as what to write. Both terminal front ends use this."""
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from wrangler import sheets, words
-from wrangler.engine.job import EARLIER, Job, from_earlier_output
+from wrangler.engine.again import UNPROVEN
+from wrangler.engine.job import EARLIER, Job, from_earlier_output, is_empty
 from wrangler.engine.plan import OVER_BUDGET
 from wrangler.engine.settings import MIN_CONFIDENCE
 from wrangler.errors import UsageError
+from wrangler.lms.model import LanguageModel
 from wrangler.route import UNREACHED
-from wrangler.task import Answered, Outcome, Reason
+from wrangler.storage import first_prompts
+from wrangler.task import Answered, Example, Outcome, Reason
 
 NOT_RUN = Reason("not run")
 _VETOED = "you marked it rejected"
+_PLAIN_MARKS = str.maketrans("“”’‹›×÷−–", "'''<>x/--") | str.maketrans({"→": "->", "…": "..."})
 
 
 class Target(NamedTuple):
@@ -42,7 +47,25 @@ class Target(NamedTuple):
         if is_cut_short:
             # The next run has to see that these examples are still new.
             kept |= {at for at in self.column.fresh if rows[at].value == self.column.typed[at]}
-        return sheets.Filled(self.column, rows, words.note, self.terms, kept), rows
+        return sheets.Filled(self.column, rows, _note, self.terms, kept), rows
+
+    def proven(self, models: Sequence[LanguageModel]) -> "Target":
+        """This target, with the answers under marks of version 1 that the journal vouches for."""
+        column, job = self.column, self.job
+        rows = {job.inputs[at]: at for at, each in _candidates(column).items() if not each.terms}
+        if not rows or job.choices:
+            return self
+        typed = [
+            Example(job.inputs[at], column.typed[at]) for at in sorted(column.typed.keys() - column.fresh)
+        ]
+        examples = [each for each in dict.fromkeys([*job.given, *typed]) if not is_empty(each.input)]
+        answers = {cells: column.earlier[at].value for cells, at in rows.items()}
+        instruction = (job.instruction or "").strip() or None
+        answered = {each.input: each for each in job.answered}
+        for model in models:
+            for cells in first_prompts.proven(model, answers, examples, instruction):
+                answered[cells] = _answered(column, rows[cells], EARLIER)
+        return self._replace(job=replace(job, answered=list(answered.values())))
 
 
 def target_of(
@@ -64,9 +87,10 @@ def target_of(
         if cells in vetoed and at not in column.typed
     }
     earlier = {
-        inputs[at]: Answered(inputs[at], each.value, each.confidence or MIN_CONFIDENCE, EARLIER)
-        for at, each in column.earlier.items()
-        if each.status == "ok" and each.is_current(terms) and at not in column.exact
+        inputs[at]: _answered(column, at, EARLIER if each.terms else UNPROVEN)
+        for at, each in _candidates(column).items()
+        # A mark of version 1 shows no terms, so an instruction may be new.
+        if each.is_current(terms) or not (each.terms or instruction)
     }
     job = Job(
         inputs,
@@ -104,20 +128,43 @@ def targets_of(
     )
     for column, instruction, named in each_own:
         if named is not None:
-            choices = sheets.read_choices(named, column.target_name, list(column.typed.values()), file)
+            typed = column.typed.values()
+            choices = sheets.read_choices(named, column.target_name, typed, file, column.messages.append)
         elif entries := column.drop_down():
             choices = sheets.cleaned_choices(entries)
             column.messages.append(
-                f'"{column.target_name}" has a drop-down list, so its {len(choices):,} entries are the choices.'
+                f'"{column.target_name}" has a drop-down list: its {len(choices):,} entries are the choices.'
             )
         else:
             choices = ()
         headers = [*column.source_names, column.target_name]
-        known = examples and sheets.read_known(
-            examples, len(headers) - 1, encoding, names=headers, by_name=len(columns) > 1
+        known = (
+            sheets.read_known(examples, len(headers) - 1, encoding, names=headers, by_name=len(columns) > 1)
+            if examples
+            else None
         )
         found.append(target_of(column, instruction, choices, known))
     return found
+
+
+def _candidates(column: sheets.Column) -> dict[int, sheets.Earlier]:
+    """The earlier answers that may stand. A mark does not cover the digits that a format hides."""
+    earlier = {} if column.is_retaught else column.earlier
+    return {at: each for at, each in earlier.items() if each.status == "ok" and at not in column.exact}
+
+
+def _answered(column: sheets.Column, at: int, route: str) -> Answered:
+    earlier = column.earlier[at]
+    return Answered(column.inputs[at], earlier.value, earlier.confidence or MIN_CONFIDENCE, route)
+
+
+def _note(outcome: Outcome) -> str:
+    """Our own marks must not be what turns a plain ASCII file into one with a byte-order mark."""
+    note = words.note(outcome)
+    if note.isascii() or not outcome.reason:
+        return note
+    reason = words.say(outcome.reason)
+    return reason.translate(_PLAIN_MARKS) + note.removeprefix(reason)
 
 
 def _shared_out(values: Sequence[str], names: Sequence[str], option: str) -> list[str | None]:
@@ -128,11 +175,13 @@ def _shared_out(values: Sequence[str], names: Sequence[str], option: str) -> lis
         name, mark, rest = value.partition("=")
         if mark and (position := sheets.find_column(names, name)) is not None:
             own[position] = rest
+        elif mark and option == "--choices" and (near := sheets.nearest(name, names, cutoff=0.75)):
+            raise UsageError(f'{option} names "{name}", which no --to does.', f'Did you mean "{near}"?')
         else:
             plain.append(value)
     if len(plain) == len(names) and not own:
         return list(plain)
-    if len(plain) > 1 and len(names) > 1:
+    if len(plain) > 1 and (len(names) > 1 or option == "--choices"):
         raise UsageError(
             f"It is not clear which --to each {option} is for.",
             f'Start each with its column, as in "{names[0]}=…".',

@@ -57,7 +57,10 @@ def test_corrections_are_told_from_answers_after_a_sort_and_a_save(tmp_path, con
     assert [column.inputs[at][0] for at in column.typed] == ["c", "e", "a"]
     assert values(saved, "B")[-1] == datetime(2024, 2, 6)
     assert values(saved_zips, "B")[1:] == [501, 2134]
-    assert column_of(saved_zips).typed == {}
+    assert column_of(saved_zips).typed == {0: "501", 1: "2134"}, "a workbook respells nothing"
+    [saved_as_text] = convert("csv", saved_zips)
+    assert [row[1] for row in csv_rows(saved_as_text)[1:]] == ["501", "2134"]
+    assert column_of(saved_as_text).typed == {}
 
 
 def test_outputs_open_with_their_values_and_run_no_formula(tmp_path, convert):

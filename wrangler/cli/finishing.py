@@ -33,8 +33,12 @@ def write(
     ]
     if all(result.failed for result in results) and (failed := results[0].failed):
         raise failed
-    for filled, _ in pairs:
-        _confirm_losses(filled, destination, yes)
+    harms = [harm for filled, _ in pairs if (harm := _told_losses(filled))]
+    harms += ["break its signature"] * targets[0].column.grid.is_signed
+    if harms and destination.in_place and not yes:
+        remedy = "Leave out --in-place to get a copy, or pass --yes to agree."
+        if not ask(f"Write into {destination.path.name}, and {' and '.join(harms)}?", remedy):
+            raise WranglerError("The file was left as it is.", remedy)
     written = sheets.write([filled for filled, _ in pairs], destination)
     tell(*written.messages)
     for (_, rows), refused in zip(pairs, written.refused, strict=True):
@@ -68,18 +72,14 @@ def raise_any_stop(results: Sequence[Result]) -> None:
             raise result.stopped
 
 
-def _confirm_losses(filled: sheets.Filled, destination: sheets.Destination, yes: bool) -> None:
+def _told_losses(filled: sheets.Filled) -> str | None:
+    """Say what becomes of the earlier ok cells. Returns the harm in words, if it is great."""
     emptied, changed = sheets.losses(filled)
     if not (lost := emptied + changed):
-        return
-    name, was_ok = (
-        filled.column.target_name,
-        sum(each.status == "ok" for each in filled.column.earlier.values()),
-    )
-    tell(
-        f'Of {display.plural(was_ok, "ok cell")} in "{name}", this run empties {emptied:,} and changes {changed:,}.'
-    )
+        return None
+    name = filled.column.target_name
+    was_ok = sum(each.status == "ok" for each in filled.column.earlier.values())
+    cells = display.plural(was_ok, "ok cell")
+    tell(f'Of {cells} in "{name}", this run empties {emptied:,} and changes {changed:,}.')
     is_many = lost >= _MANY or (lost > 2 and lost >= _LARGE_SHARE * was_ok)
-    remedy = "Leave out --in-place to get a copy, or pass --yes to agree."
-    if destination.in_place and is_many and not yes and not ask("Write that into the file?", remedy):
-        raise WranglerError("The file was left as it is.", remedy)
+    return f'lose {lost:,} answers in "{name}"' if is_many else None

@@ -11,6 +11,7 @@ from wrangler.engine.consent import Consent
 from wrangler.engine.plan import Plan
 from wrangler.errors import UsageError
 from wrangler.ladder import Ladder, build_ladder
+from wrangler.lms.route import ModelRung
 from wrangler.targets import Target, targets_of
 
 
@@ -64,15 +65,28 @@ def plan_targets(
     """Only with `consent` may anything be downloaded."""
     assessor, settings = load_assessor(), options.settings
     rungs = ladder.rungs(assessor)
-    for target in targets:
-        target.job.require_teaching()
+    models = [rung.model for rung in rungs if isinstance(rung, ModelRung)]
+    jobs = [target.proven(models).job for target in targets]
+    for job in jobs:
+        job.require_teaching()
 
     def make() -> list[Plan]:
-        return [flow.plan_job(target.job, rungs, assessor, settings) for target in targets]
+        return [flow.plan_job(job, rungs, assessor, settings) for job in jobs]
 
     plans = flow.equipped(make, consent, tell) if consent else make()
     tell(*(words.say(reason) for plan in plans for reason in flow.warnings_of(plan)), style="yellow")
+    if any(map(_asks_again, targets, plans)):
+        tell(
+            "An earlier Wrangler's marks do not show which input each answer was for. Answers that neither "
+            "the journal nor a free route confirms are worked out again, this once."
+        )
     return plans
+
+
+def _asks_again(target: Target, plan: Plan) -> bool:
+    column = target.column
+    unmarked = {column.inputs[at] for at, each in column.earlier.items() if not each.terms}
+    return bool(unmarked) and not unmarked.isdisjoint(plan.assessment.cells(plan.open_rows))
 
 
 def _quoted(names: Sequence[str]) -> str:

@@ -1,15 +1,21 @@
 """Going round again: an earlier answer stands unless a new example bears on it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from wrangler.assessor.agreement import Flags
+from wrangler.assessor.agreement import Answers, Flags
+from wrangler.engine.check import Verdicts
 from wrangler.engine.fit import Fit
+from wrangler.engine.job import EARLIER
 from wrangler.engine.sampling import layout
+from wrangler.engine.settings import MIN_CONFIDENCE
 from wrangler.method import Numbers
 from wrangler.task import Answered, Example, Input
+
+UNPROVEN = "an earlier run, perhaps on another input"
+"""The route of an answer whose mark does not show what it was for. It stands only if it is confirmed."""
 
 # A row is like a new example if it is this alike, out of 100, and this much more so than like any old one.
 _ALIKE = 70
@@ -27,27 +33,57 @@ def standing(
         for each in answered
         if each.input not in typed and fit.allowed.spelling(each.value) == each.value
     ]
-    old = tuple(example for example in task.examples if example.input not in fresh)
-    if not kept or len(old) == len(task.examples):
+    if not kept:
         return kept
     inputs, values = [each.input for each in kept], np.array([each.value for each in kept], object)
-    before, after = (
-        each.verdicts(inputs) for each in (Fit(task._replace(examples=old), fit.rungs, fit.assessor), fit)
-    )
+    after = fit.verdicts(inputs)
+    # An example that was changed or removed leaves no trace but this.
+    falls = (after.answers != values) & (after.confidence >= MIN_CONFIDENCE)
+    falls |= np.array([each.route == UNPROVEN for each in kept]) & ~_confirmed(after, values)
+    if any(example.input in fresh for example in task.examples):
+        earlier = {each.input: each.value for each in answered}
+        falls |= _borne(fit, inputs, values, after, earlier, fresh, overruled)
+    return [
+        each._replace(route=EARLIER) if each.route == UNPROVEN else each
+        for each, has_fallen in zip(kept, falls.tolist(), strict=True)
+        if not has_fallen
+    ]
+
+
+def _confirmed(verdicts: Verdicts, values: Answers) -> Flags:
+    """The rows that a free route gives these answers, however timidly, and sees nothing new in."""
+    agreed, hidden = np.zeros((2, len(values)), bool)
+    for reply in verdicts.replies:
+        agreed |= reply.opinion.answers == values
+        hidden |= reply.opinion.hidden
+    return agreed & ~hidden
+
+
+def _borne(
+    fit: Fit,
+    inputs: Sequence[Input],
+    values: Answers,
+    after: Verdicts,
+    earlier: Mapping[Input, str],
+    fresh: Collection[Input],
+    overruled: Collection[Input],
+) -> Flags:
+    """The rows that a new example bears on."""
+    task = fit.task
+    old = tuple(example for example in task.examples if example.input not in fresh)
+    before = Fit(task._replace(examples=old), fit.rungs, fit.assessor).verdicts(inputs)
     backed_before, backed = (np.where(each.answers == values, each.confidence, 0) for each in (before, after))
     turned = (after.answers != values) & (after.confidence >= 0.5) & (after.answers != before.answers)
     shaken = (backed_before >= 0.8) & (backed < 0.5)
 
-    earlier = {each.input: each.value for each in answered}
     news = [pair for pair in task.examples if pair.input in fresh and earlier.get(pair.input) != pair.output]
     # Replacing an answer by one that no row has is a new spelling, which every row of the old one needs.
     respelled = not {pair.output for pair in news} <= {*earlier.values(), *(pair.output for pair in old)}
     struck = np.array([respelled and cells in overruled for cells in inputs])
-    borne = turned | shaken | struck | _like(inputs, values, news, old)
-    return [each for each, is_borne in zip(kept, borne.tolist(), strict=True) if not is_borne]
+    return np.asarray(turned | shaken | struck | _like(inputs, values, news, old), bool)
 
 
-def _like(inputs: Sequence[Input], values: object, news: Sequence[Example], old: Sequence[Example]) -> Flags:
+def _like(inputs: Sequence[Input], values: Answers, news: Sequence[Example], old: Sequence[Example]) -> Flags:
     """The rows that a new example resembles as no old one does, unless it has their answer."""
     if not news:
         return np.zeros(len(inputs), bool)

@@ -6,7 +6,7 @@ from wrangler.sheets.column import Column
 from wrangler.sheets.earlier import Earlier
 from wrangler.sheets.examples import Known, read_known, write_examples
 from wrangler.sheets.guess import Guess, guess_columns
-from wrangler.sheets.headers import find_column, unknown_column
+from wrangler.sheets.headers import find_column, nearest, unknown_column
 from wrangler.sheets.layout import FlagChoice
 from wrangler.sheets.output import Destination, Filled, Losses, Written, beside, destination, losses, write
 from wrangler.sheets.table import Table, open_table, sheet_names
@@ -31,6 +31,7 @@ __all__ = [
     "find_column",
     "guess_columns",
     "losses",
+    "nearest",
     "open_table",
     "read_choices",
     "read_known",

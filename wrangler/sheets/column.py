@@ -47,6 +47,8 @@ class Column:
     """The typed rows that are new or changed since the last run."""
     overruled: set[int]
     """The earlier rows whose answer the user has just replaced in another row."""
+    is_retaught: bool
+    """Whether the user has changed so many examples that no earlier answer stands."""
     unproven: dict[int, str]
     """Typed rows that may be Wrangler's but have lost their marks, each with its status."""
     restored: dict[int, Entry]
@@ -84,7 +86,7 @@ def read_columns(
     for (layout, name), target in zip(layouts, targets, strict=True):
         own = [cells[at] for at in (layout.target, layout.status, layout.confidence, layout.note)]
         columns.append(_column(table, layout, names, name, inputs, exact, read, own))
-        columns[-1].messages[:0] = _doubts(table, layout, source[0], target) + _flags_left(
+        columns[-1].messages[:0] = _doubts(table, layout, source[0], target) + _flag_messages(
             layout, name, flags
         )
     return columns
@@ -143,7 +145,7 @@ def _column(
     return Column(
         source_names, target_name, inputs, exact, table.rows, grid, layout, spell, typed, problems, fixed,
         last.remarks(), earlier, last.vetoed, set(filter(last.is_fresh, typed)),
-        last.overruled(typed, earlier), unproven, restored, messages,
+        last.overruled(typed, earlier), last.is_retaught(), unproven, restored, messages,
     )  # fmt: skip
 
 
@@ -161,13 +163,14 @@ def _faults(cells: Cells, name: str) -> dict[int, str]:
     return faults
 
 
-def _flags_left(layout: Layout, name: str, flags: FlagChoice) -> list[str]:
-    if len(layout.flags) <= {"all": 3, "status": 1, "none": 0}[flags]:
-        return []
-    return [
-        f'"{name}" already has flag columns, so they are kept up to date. For a file without them, run on '
-        "the original and give this file to --examples."
-    ]
+def _flag_messages(layout: Layout, name: str, flags: FlagChoice) -> list[str]:
+    if len(layout.flags) > {"all": 3, "status": 1, "none": 0}[flags]:
+        return [
+            f'"{name}" already has flag columns, so they are kept up to date. For a file without them, run '
+            "on the original and give this file to --examples."
+        ]
+    cost = f"With --flags {flags}, a later run on the output takes every answer in it for one of yours."
+    return [cost] if layout.note is None else []
 
 
 def _doubts(table: "Table", layout: Layout, source: str, target: str) -> list[str]:
@@ -178,9 +181,8 @@ def _doubts(table: "Table", layout: Layout, source: str, target: str) -> list[st
         doubts.append(f"Row {table.header_row} is read as the header. If it is data, use --header-row 0.")
     if layout.new and not table.header_row:
         answers, flags = letter_of(layout.target), ", ".join(map(letter_of, layout.flags))
-        doubts.append(
-            f"Answers go in column {answers}{flags and ' and flags in '}{flags}. Next time use --to {answers}."
-        )
+        places = f"{answers} and flags in {flags}" if flags else answers
+        doubts.append(f"Answers go in column {places}. Next time use --to {answers}.")
     elif layout.target in layout.new:
         others = [header for at, header in enumerate(table.headers) if at != layout.source]
         if near := nearest(target, others, cutoff=0.75):

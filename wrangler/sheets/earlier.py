@@ -12,6 +12,7 @@ from wrangler.task import Input, Status
 
 _NO_NOTE = Note()
 _USUAL_THRESHOLD = 0.9
+_RETAUGHT_SHARE = 0.3
 
 
 class Earlier(NamedTuple):
@@ -106,6 +107,12 @@ class LastRun:
         if note.example:
             return at in self._other_input or not self._is_old_example(at)
         return self.status(at) != "example" or note.is_marked
+
+    def is_retaught(self) -> bool:
+        """True if the user changed or cleared so many of the last run's examples that the job is another."""
+        shown = [at for at, note in self._notes.items() if note.example]
+        changed = sum(not self._is_old_example(at) or at in self.vetoed for at in shown)
+        return changed > 0 and changed >= _RETAUGHT_SHARE * len(shown)
 
     def overruled(self, typed: dict[int, str], earlier: dict[int, Earlier]) -> set[int]:
         replaced = {

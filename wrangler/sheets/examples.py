@@ -11,7 +11,7 @@ from typing import NamedTuple
 from wrangler.errors import UsageError
 from wrangler.sheets import replacing
 from wrangler.sheets.cells import MAX_CELL_LENGTH, composed, letter_of, typed_answer
-from wrangler.sheets.headers import find_column, find_header, looks_like_data, name_key
+from wrangler.sheets.headers import find_header, looks_like_data, name_key
 from wrangler.sheets.origin import label
 from wrangler.sheets.table import Table, open_table
 from wrangler.sheets.text.formulas import escape
@@ -20,7 +20,7 @@ from wrangler.task import BLANK, Example
 
 _HEADER_WORDS = re.compile(
     r"(in|out)put:.*|((in|out)put|source|target|from|to|before|after|raw|clean|answer|result|original"
-    r"|full|first|last|name|date|text|value|code|choices?|list|[ _\d])*"
+    r"|full|first|last|name|date|text|value|code|[ _\d])*"
 )
 
 
@@ -41,12 +41,13 @@ def read_known(
     table = open_table(path, header_row=0, encoding=encoding, wanted=names)
     columns = table.grid.read(range(len(table.headers)), table.rows)
     used = [cells.texts for cells in columns if any(map(str.strip, cells.texts))]
-    if (len(used) > width + 1 or by_name) and names:
-        header_row = find_header(table.grid.top, names, {})
-        headers = [text.strip() for text in table.grid.top.get(header_row, [])]
-        if all(find_column(headers, name) is not None for name in names):
-            rows = table.grid.rows_below(header_row)
-            return _by_header(replace(table, header_row=header_row, headers=headers, rows=rows), names)
+    header_row = find_header(table.grid.top, names, {})
+    headers = [text.strip() for text in table.grid.top.get(header_row, [])]
+    keys, wanted = [name_key(header) for header in headers if header], list(map(name_key, names))
+    is_by_position = len(used) == width + 1 and keys == wanted and header_row == min(table.grid.top)
+    if names and set(wanted) <= set(keys) and (by_name or not is_by_position):
+        rows = table.grid.rows_below(header_row)
+        return _by_header(replace(table, header_row=header_row, headers=headers, rows=rows), names)
     if by_name:
         raise UsageError(
             f"{label(path)} lacks one of the headers {', '.join(names)}.", "Give it those of the job."
@@ -84,7 +85,7 @@ def _by_header(table: Table, names: Sequence[str]) -> Known:
     return Known(examples, [Example(*each) for each in taught.items()])
 
 
-def is_header_word(text: str, *names: str) -> bool:
+def _is_header_word(text: str, *names: str) -> bool:
     """Whether a cell is one of these names, or made of the words that headers are."""
     key = name_key(text)
     return key in map(name_key, names) or bool(key[:1].isalpha() and _HEADER_WORDS.fullmatch(key))
@@ -93,7 +94,7 @@ def is_header_word(text: str, *names: str) -> bool:
 def _is_header(first: list[str], rest: list[list[str]], names: Sequence[str]) -> bool:
     """The first row is a header unless it is plainly an example: a header among them would mislead."""
     keys = list(map(name_key, first))
-    is_named = [is_header_word(text, *names) for text in first]
+    is_named = [_is_header_word(text, *names) for text in first]
     if all(is_named):
         return True
     if not rest or keys[-1] == BLANK or looks_like_data(first, rest):

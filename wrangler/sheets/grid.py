@@ -102,6 +102,8 @@ class Grid(Protocol):
     messages: list[str]
     declared_headers: dict[int, set[int]]
     """The header rows that the file itself marks, each with its columns."""
+    is_signed: bool = False
+    """Whether the file has a digital signature, which any change breaks."""
 
     def rows_below(self, header_row: int) -> Sequence[int]:
         """The data rows, in order."""

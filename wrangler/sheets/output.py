@@ -110,9 +110,8 @@ def write(targets: Sequence[Filled], destination: Destination) -> Written:
         messages.append(f"{origin.path.name} was saved during the run. Run again to take in its changes.")
     if unwritten := {at for own in refused for at in own}:
         rows = list_rows(targets[0].column.row_numbers, unwritten)
-        messages.append(
-            f"{sum(map(len, refused)):,} of the answers cannot be written and are marked in the notes ({rows})."
-        )
+        count = sum(map(len, refused))
+        messages.append(f"{count:,} of the answers cannot be written and are marked in the notes ({rows}).")
     return Written(messages, refused)
 
 

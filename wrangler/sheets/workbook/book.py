@@ -43,7 +43,8 @@ class Book:
 
         usual = ".xlsm" if package.linked(self.part, "vbaProject") else ".xlsx"
         self.suffix = path.suffix if path.suffix.lower() in _SPLICED_SUFFIXES else usual
-        if package.linked("", "origin"):
+        self.is_signed = bool(package.linked("", "origin"))
+        if self.is_signed:
             self.messages.append(
                 f"{label(path)} is digitally signed. The signature will not hold in the filled workbook."
             )

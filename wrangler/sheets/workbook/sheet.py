@@ -35,7 +35,7 @@ _STALE = "a formula that was last calculated before Wrangler wrote to the file (
 class Sheet(Grid):
     def __init__(self, book: Book, name: str, top_only: bool = False) -> None:
         """With `top_only`, a long sheet is not read to its end, and only `top` may be used."""
-        self._book = book
+        self._book, self.is_signed = book, book.is_signed
         self.messages: list[str] = []
         part = book.parts[name]
         with reading(book.package.name):
