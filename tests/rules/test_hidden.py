@@ -98,7 +98,7 @@ def test_another_year_or_a_longer_number_is_noted_but_not_held_back():
     ("examples", "row", "answer"),
     [
         (
-            "Galt Police Department, CA→Galt Police Department; Elko Sheriff, NV→Elko Sheriff; "
+            "Galt Police Department, CA→Galt Police Department; Elko Fire Service, NV→Elko Fire Service; "
             "Provo Police Department, UT→Provo Police Department; Ames Water Board, IA→Ames Water Board",
             "Winston-Salem Fire District No. 2, NC",
             "Winston-Salem Fire District No. 2",

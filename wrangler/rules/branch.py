@@ -139,7 +139,8 @@ class Branch:
         """The evidence that all the branch's rows share."""
         votes = self.committee.vote(self.sample)
         given = [(a, share) for a, share in zip(votes.answers, votes.share, strict=True) if a is not None]
-        usual = sum(1 - self.committee.likeness.oddness(answer) for answer, _ in given)
+        likeness = self.committee.likeness
+        usual = sum(1 - likeness.trust * likeness.oddness(answer) for answer, _ in given)
         words = fmean(len(_PLAIN_WORD.findall(" ".join(example.input))) for example in self.fitted)
         return {
             "gain": log2(1 + max(self.committee.gain + 16, 0) / 8),

@@ -197,9 +197,15 @@ class Committee:
 
     def _tally(self, answers: Texts) -> dict[str, float]:
         tally: dict[str, float] = {}
-        for answer, weight in zip(answers, self.weights, strict=True):
+        for answer, weight, program in zip(answers, self.weights, self.programs, strict=True):
             if answer is not None:
-                tally[answer] = tally.get(answer, 0.0) + weight
+                # A dearer program that only cuts a phrase short has learned how many words the examples have.
+                clips = (
+                    answer != answers[0]
+                    and answer in (answers[0] or "")
+                    and program.bits >= self.best.bits + 1
+                )
+                tally[answer] = tally.get(answer, 0.0) + weight * (self.likeness.trust**2 if clips else 1)
         if len(tally) > 1:
             for answer in tally:
                 tally[answer] *= 2 ** (-2 * self.likeness.trust * self.likeness.oddness(answer))
