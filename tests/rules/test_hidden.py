@@ -110,6 +110,13 @@ def test_another_year_or_a_longer_number_is_noted_but_not_held_back():
             "https://shop.example/en/v2/item?id=9-Zz_77.kLm",
             "9-Zz_77.kLm",
         ),
+        (
+            "; ".join(
+                f"https://wiki.example/en/{key}→{key}" for key in ("Aachen", "Aarhus", "Abbey", "Abel")
+            ),
+            "https://wiki.example/en/New_York",
+            "New_York",
+        ),
     ],
 )
 def test_the_copied_part_may_vary_freely(examples, row, answer):
@@ -124,7 +131,17 @@ def test_a_right_correction_is_learned_and_not_queried():
     assert (rule.exceptions, rule.suspect) == ((), None)
     assert guesses.answers[:2] == ["$21.50", "€78.96"]
     assert vetoed(guesses) == [False, False, True]
-    assert guesses.doubts[0] is None
+    assert guesses.doubts[:2] == [None, None]
+    assert guesses.evidence["unexplained"].tolist() == [0, 0, 0]
+    assert guesses.evidence["support"][1] >= guesses.evidence["support"][0]
+
+
+def test_two_examples_that_disagree_put_only_the_rows_like_them_in_doubt():
+    examples = "N-1234→1234; N-2234→2234; N-0077→0077; N-9120→9120; N-5551→5551; N-0042→42"
+    rule, guesses = fill(examples, "N-1200", "N-0099")
+    assert vetoed(guesses) == [False, True]
+    assert {guesses.answers[1], *rule.rivals(("N-0099",))} >= {"0099", "99"}
+    assert rule.suspect is None
 
 
 @pytest.mark.parametrize("misfit", ["Mia Smith→Smith-Jones", "Mia Smith→Smith "])

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from math import log2
 from statistics import fmean
 from typing import Any
@@ -43,12 +43,17 @@ class Branch:
         self.fitted = {e: weight for e, weight in weights.items() if committee.best.run(e.input) == e.output}
         self.support = sum(self.fitted.values())
         misfits = {example: weight for example, weight in weights.items() if example not in self.fitted}
+        self._cells = cache(self._norms)
+        # A misfit with another unit or sign says nothing against the rows that have the usual one.
+        for example in list(misfits):
+            difference = plainest(self._cells(0, False), example.input)
+            if difference and difference.level == PLAIN and (self.support > 2 or committee.kin):
+                del misfits[example]
         few = self.support >= SETTLED and sum(misfits.values()) <= 1 + self.support / 20
         self.misfits = {
             e: weight * (EXCEPTION_WEIGHT if few or apart else 1) for e, weight in misfits.items()
         }
         self.shapes, self.misfit_shapes = _by_shape(self.fitted), _by_shape(self.misfits)
-        self._norms: dict[tuple[int, bool], list[Norm]] = {}
         self._layout = lru_cache(maxsize=1 << 14)(self._judged_layout)
 
     def fill(self, found: Findings, rows: Sequence[Input], positions: Positions) -> None:
@@ -70,10 +75,7 @@ class Branch:
     ) -> tuple[dict[str, Any], Objects]:
         """Return the evidence and the doubts for the rows that one program answered, all blank or none."""
         number, blank = int(votes.programs[own[0]]), not votes.answers[own[0]]
-        program = self.committee.programs[number]
-        if (number, blank) not in self._norms:
-            self._norms[number, blank] = self._cells(program, blank)
-        cells = self._norms[number, blank]
+        program, cells = self.committee.programs[number], self._cells(number, blank)
         rows = picked(rows, own)
         answers = [answer or "" for answer in picked(votes.answers, own)]
         pieces = (
@@ -117,7 +119,7 @@ class Branch:
             (split, rivals),
             (contradicted > 0.2, objects(map(self._contradiction, keys))[index]),
             (choice < 0.6, _one("rule_which_case")),
-            (self.support < 2 or self.committee.gain < 3, _one("rule_weak")),
+            (self.support + len(self.committee.kin) < 2 or self.committee.gain < 3, _one("rule_weak")),
             (hidden >= CLEAR, differences),
             (self._general["unexplained"] > 0.25, _one("rule_exceptions", str(fitted), str(total))),
             (hidden >= SLIGHT, differences),
@@ -140,19 +142,20 @@ class Branch:
         votes = self.committee.vote(self.sample)
         given = [(a, share) for a, share in zip(votes.answers, votes.share, strict=True) if a is not None]
         likeness = self.committee.likeness
-        usual = sum(1 - likeness.trust * likeness.oddness(answer) for answer, _ in given)
+        usual = sum(1 - self.committee.trust * likeness.oddness(answer) for answer, _ in given)
         words = fmean(len(_PLAIN_WORD.findall(" ".join(example.input))) for example in self.fitted)
         return {
             "gain": log2(1 + max(self.committee.gain + 16, 0) / 8),
-            "support": log2(self.support),
+            "support": log2(self.support + len(self.committee.kin)),
             "unexplained": sum(self.misfits.values()) / sum(self.weights.values()),
             "usual": (usual + 1) / (len(self.sample) + 1),
             "agreement": (sum(share for _, share in given) + 1) / (len(self.sample) + 1),
             "prose": log2(1 + words),
         }
 
-    def _cells(self, program: Program, blank: bool) -> list[Norm]:
+    def _norms(self, number: int, blank: bool) -> list[Norm]:
         """Return the norms for blank answers, or for the others, which a blank example says nothing about."""
+        program = self.committee.programs[number]
         shown = [e for e in self.committee.examples if blank or e.output] or self.committee.examples
         typed = [example.input for example in shown if self.weights[example] == 1]
         cells = norms(program, typed or [example.input for example in shown], self.sample)

@@ -19,6 +19,7 @@ from wrangler.shapes import BETWEEN_CELLS, skeleton, text_shape, text_shapes
 from wrangler.task import Example, Input
 
 MEMBERS = 8
+FRAME = 12
 MEMBER_BITS = 6.0
 """A program that is less likely than the best by more than this has no vote."""
 RIVAL_BITS = 5.5
@@ -29,7 +30,8 @@ SLIGHT_WEIGHT = 0.05
 CLOSE_VOTE = 2 / 3
 FAILURE_BITS = 6.0
 ODDNESS_BITS = 4.0
-WORDS_TRUST = 0.2
+FREE_TRUST = 0.2
+"""How far the outputs' form counts where an answer may well have any form."""
 
 Texts = list[str | None]
 
@@ -63,8 +65,6 @@ class Likeness:
     def __init__(self, outputs: Sequence[str]) -> None:
         self.shapes = {text_shape(output) for output in outputs}
         self.skeletons = set(map(skeleton, self.shapes))
-        # Plain words come in any number and spelling, so their form says little of which program is meant.
-        self.trust = WORDS_TRUST if all(re.fullmatch("[Aa ]* [Aa ]*", key) for key in self.shapes) else 1.0
         self.characters = set("".join(self.shapes))
         lengths = set(map(len, outputs))
         self.length = lengths.pop() if len(lengths) == 1 and len(outputs) > 1 else None
@@ -98,9 +98,17 @@ def gain(program: Program, examples: Sequence[Example]) -> float:
 
 class Committee:
     def __init__(
-        self, programs: Sequence[Program], examples: Sequence[Example], sample: Sequence[Input]
+        self,
+        programs: Sequence[Program],
+        examples: Sequence[Example],
+        sample: Sequence[Input],
+        kin: Sequence[Example] = (),
     ) -> None:
-        """The programs all fit `examples`, and their first answers are for `sample`."""
+        """The programs fit `examples`, and their first answers are for `sample`.
+
+        `kin` are another branch's examples, whose programs differ from these only in fixed text.
+        """
+        self.kin, self.trust = kin, FREE_TRUST if _any_form(examples) else 1.0
         self.examples, self._sample = examples, sample
         self.likeness = Likeness([example.output for example in examples])
         # The rest of the column is evidence too: the intended program answers it, and in the usual form.
@@ -128,11 +136,11 @@ class Committee:
         self._plain = [number for number, n in enumerate(kept) if n in plain]
         self.best = self.programs[0]
         self.kind = latest(term.kind for term in self.best.terms)
-        self.gain = gain(self.best, examples)
+        self.gain = gain(self.best, [*examples, *kin])
 
     def _misgiving(self, answers: Sequence[str | None]) -> float:
         bits = sum(
-            FAILURE_BITS if a is None else ODDNESS_BITS * self.likeness.trust * self.likeness.oddness(a)
+            FAILURE_BITS if a is None else ODDNESS_BITS * self.trust * self.likeness.oddness(a)
             for a in answers
         )
         return bits / (len(answers) + 1)
@@ -199,17 +207,24 @@ class Committee:
         tally: dict[str, float] = {}
         for answer, weight, program in zip(answers, self.weights, self.programs, strict=True):
             if answer is not None:
-                # A dearer program that only cuts a phrase short has learned how many words the examples have.
+                # A dearer program that only cuts the answer short has learned no more than that form.
                 clips = (
                     answer != answers[0]
                     and answer in (answers[0] or "")
-                    and program.bits >= self.best.bits + 1
+                    and program.bits >= self.best.bits + 0.9
                 )
-                tally[answer] = tally.get(answer, 0.0) + weight * (self.likeness.trust**2 if clips else 1)
+                tally[answer] = tally.get(answer, 0.0) + weight * (self.trust**2 if clips else 1)
         if len(tally) > 1:
             for answer in tally:
-                tally[answer] *= 2 ** (-2 * self.likeness.trust * self.likeness.oddness(answer))
+                tally[answer] *= 2 ** (-2 * self.trust * self.likeness.oddness(answer))
         return tally
+
+
+def _any_form(examples: Sequence[Example]) -> bool:
+    """Tell whether the outputs are plain phrases, or all that varies in a long fixed text such as an address."""
+    frames = {" ".join(example.input).replace(example.output, "", 1) for example in examples}
+    framed = len(examples) > 1 and len(frames) == 1 and len(frames.pop()) >= FRAME
+    return framed or all(re.fullmatch("[Aa ]* [Aa ]*", text_shape(example.output)) for example in examples)
 
 
 def _calculates(program: Program) -> bool:

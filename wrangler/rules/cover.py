@@ -5,7 +5,7 @@ from itertools import combinations
 
 from wrangler.rules.column import Column
 from wrangler.rules.committee import Committee, gain
-from wrangler.rules.hidden import CLEAR, norms, plainest
+from wrangler.rules.hidden import CLEAR, PLAIN, norms, plainest
 from wrangler.rules.language import programs_for
 from wrangler.rules.search import Program
 from wrangler.rules.terms import Term, price
@@ -56,6 +56,8 @@ class Cover:
             self._fits.append(fit)
             fitted = set(fit.fitted)
             left = [example for example in left if example not in fitted]
+        if self._fits:
+            self._fits[0].programs = self._fits[0].programs + self._alternatives(self._fits[0])
         self.seeds = {seed for fit in self._fits for seed in fit.seeds}
         """The examples that the programs were made to fit."""
 
@@ -78,9 +80,20 @@ class Cover:
     def _committees(self, fits: Sequence[_Fit]) -> list[Committee]:
         found: list[Committee] = []
         for fit in sorted(fits, key=lambda fit: -fit.weight):
-            if fit.weight > 1 or len(self.weights) == 1 or _is_case(fit, found):
+            if found and fit.weight >= 1 and (programs := _variants(fit, found[0])):
+                found.append(Committee(programs, fit.fitted, self.column.sample, found[0].examples))
+            elif fit.weight > 1 or len(self.weights) == 1 or _is_case(fit, found):
                 found.append(Committee(fit.programs, fit.fitted, self.column.sample))
         return found
+
+    def _alternatives(self, fit: _Fit) -> list[Program]:
+        """Return programs that fit a fit's lone misfit in place of one other example, and so are its rivals."""
+        left = self.weights.keys() - fit.fitted
+        if len(left) != 1 or len(fit.seeds) < 4:
+            return []
+        # One of the pairs lacks the example that disagrees with the misfit.
+        others = [self._fit([*left, *pair], list(self.weights)) for pair in (fit.seeds[:2], fit.seeds[2:4])]
+        return next((other.programs for other in others if other and other.weight >= fit.weight), [])
 
     def _widest(self, pool: list[Example]) -> _Fit | None:
         best: _Fit | None = None
@@ -151,6 +164,21 @@ class Cover:
         if program.terms not in self._fitted:
             self._fitted[program.terms] = {e for e in self.weights if program.run(e.input) == e.output}
         return self._fitted[program.terms]
+
+
+def _variants(fit: _Fit, main: Committee) -> list[Program]:
+    """Return the fit's programs that are the main ones with other fixed text, if a unit or sign is why."""
+
+    def varying(program: Program) -> tuple[str, ...]:
+        return tuple(term.words for term in program.terms if term.kind != "constant")
+
+    known = set(map(varying, main.programs)) - {()}
+    programs = [program for program in fit.programs if varying(program) in known]
+    if not programs or len(main.examples) < 3:
+        return []
+    cells = norms(main.best, [example.input for example in main.examples])
+    differences = [plainest(cells, example.input) for example in fit.fitted]
+    return programs if all(found and found.level == PLAIN for found in differences) else []
 
 
 def _is_case(fit: _Fit, wider: Sequence[Committee]) -> bool:

@@ -74,7 +74,7 @@ def _guards(committee: Committee, examples: Sequence[Example]) -> list[Guard]:
 
 def _candidates(committee: Committee, own: list[Input], others: list[Input]) -> Iterator[Guard]:
     if committee.kind != "constant":
-        yield Guard(lambda row: bool(committee.best.run(row)), "the row has that", 3)
+        yield Guard(lambda row: bool(committee.best.run(row)), "the next part applies", 3)
     chance = CHANCE_BITS * (min(len(own), len(others)) == 1)
     for key, bits in ((shape, 4.0), (digit_shape, 4.5 + chance), (lambda row: skeleton(shape(row)), 4.0)):
         seen = set(map(key, own))
@@ -131,7 +131,7 @@ def _word_tests(texts: list[str]) -> Iterator[_Test]:
     counts = Counter(word for text in texts for word in dict.fromkeys(WORDS.findall(text.lower())))
     for word, _ in counts.most_common(6):
         search = re.compile(rf"(?i)(?<![^\W_]){re.escape(word)}(?![^\W_])").search
-        yield search, f"has {quoted(word)}", f"lacks {quoted(word)}", 4.5 + chance
+        yield search, f"has {quoted(word)}", f"lacks {quoted(word)}", 4.5 + chance + word.isdigit()
     for size in (1, 2, 3) if texts else ():
         start, end = texts[0][:size], texts[0][-size:]
         for regex, where, part in (
@@ -149,7 +149,7 @@ def _word_tests(texts: list[str]) -> Iterator[_Test]:
             (lambda text: _spelling(text) in spellings),
             f"is {listed}",
             f"is not {listed}",
-            5 + 3 * min(len(spellings), 3),
+            5 + 3 * min(len(spellings), 3) + chance,
         )
 
 
