@@ -104,7 +104,7 @@ class Committee:
         sample: Sequence[Input],
         kin: Sequence[Example] = (),
     ) -> None:
-        """The programs fit `examples`, and their first answers are for `sample`.
+        """The programs fit `examples`, or all but one, and their first answers are for `sample`.
 
         `kin` are another branch's examples, whose programs differ from these only in fixed text.
         """
@@ -182,14 +182,23 @@ class Committee:
             votes.splits[position] = sum(1 << n for n, a in enumerate(answers) if a not in (None, answer))
             plain = [a for n in self._plain if (a := answers[n]) is not None and a != answer]
             plain = [a for a in plain if self.likeness.oddness(a) <= self.likeness.oddness(answer)]
+            plain += [a for n in self._backed if (a := answers[n]) is not None and a != answer]
             votes.rival[position] = bool(plain) or votes.share[position] < CLOSE_VOTE
             votes.seconds[position] = (plain or others)[0]
+
+    @cached_property
+    def _backed(self) -> list[int]:
+        """The rivals that fit an example which the best program does not. One example disagrees with them."""
+        given = [[program.run(example.input) for example in self.examples] for program in self.programs]
+        return [number for number, answers in enumerate(given) if answers != given[0]]
 
     @cached_property
     def _checked(self) -> list[tuple[Program, set[str]]]:
         """The rivals that can call a vote, each with the shapes on which a twin stands for it."""
         numbers = [
-            n for n in range(len(self.programs)) if n in self._plain or sum(self.weights[n:]) > SLIGHT_WEIGHT
+            n
+            for n in range(len(self.programs))
+            if n in self._plain + self._backed or sum(self.weights[n:]) > SLIGHT_WEIGHT
         ]
         programs = [self.programs[number] for number in numbers]
         return list(zip(programs, twinned(programs, self._sample), strict=True))[1:]
@@ -221,7 +230,7 @@ class Committee:
 
 
 def _any_form(examples: Sequence[Example]) -> bool:
-    """Tell whether the outputs are plain phrases, or all that varies in a long fixed text such as an address."""
+    """Tell whether outputs are plain phrases, or all that varies in a long fixed text, such as a URL."""
     frames = {" ".join(example.input).replace(example.output, "", 1) for example in examples}
     framed = len(examples) > 1 and len(frames) == 1 and len(frames.pop()) >= FRAME
     return framed or all(re.fullmatch("[Aa ]* [Aa ]*", text_shape(example.output)) for example in examples)
@@ -237,4 +246,4 @@ def _joined(pieces: list[Texts]) -> Texts:
     if len(pieces) == 1:
         return pieces[0]
     rows = zip(*pieces, strict=True)
-    return [None if None in texts else "".join(texts) for texts in rows]  # type: ignore[arg-type]
+    return [None if None in texts else "".join(texts) for texts in rows]

@@ -87,7 +87,7 @@ class Cover:
         return found
 
     def _alternatives(self, fit: _Fit) -> list[Program]:
-        """Return programs that fit a fit's lone misfit in place of one other example, and so are its rivals."""
+        """Return rival programs that fit the lone misfit in place of one other example."""
         left = self.weights.keys() - fit.fitted
         if len(left) != 1 or len(fit.seeds) < 4:
             return []
