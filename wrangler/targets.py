@@ -76,11 +76,11 @@ def target_of(
     salt: object = None,
 ) -> Target:
     """`known` comes from outside the table. `salt` stands for anything else that the answers depend on."""
-    given, taught = known or sheets.Known([], [])
+    given, taught, vetoed = known or sheets.Known([], [])
     terms = json.dumps([(instruction or "").strip(), choices, sorted(given), salt])
     inputs = column.inputs
     # A user who rejects an answer rejects it for every copy of that input.
-    vetoed = {inputs[at] for at in column.vetoed}
+    vetoed |= {inputs[at] for at in column.vetoed}
     problems = {
         at: _VETOED
         for at, cells in enumerate(inputs if vetoed else ())

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from commands.user import BY_RULES, KINDS, column, copied, invoices, save, surnames, table
+from commands.user import BY_MODEL, BY_RULES, KINDS, column, copied, invoices, known, save, surnames, table
 from sheets.kit import parts
 
 GRAMS = [1250, 400, 3100, 2375, 125, 5500, 4, 7062, 1999, 12300, 750, 4448]
@@ -46,6 +46,23 @@ def test_an_example_with_hidden_digits_settles_the_reading(fill, ran, typed, exp
     assert column(output, "g") == expected
     ran("apply", "grams.json", copied("hidden-decimals.xlsx"), "-o", "applied.xlsx")
     assert column("applied.xlsx", "g") == expected
+
+
+def test_a_models_answer_to_the_shown_number_is_in_doubt_too(ran, server):
+    def two_places(sheet):
+        for cell in sheet["A"]:
+            cell.number_format = "0.00"
+
+    server.solve = lambda text: f"{known(text)} {len(text)}"
+    rows = [[n * 1.25, server.solve(f"{n * 1.25:.2f}")] for n in range(1, 21)]
+    ran(
+        "transform",
+        save("in.xlsx", [["Raw", "Clean"], *rows, [2.38], [7.062]], two_places),
+        *BY_MODEL,
+        "--yes",
+    )
+    assert column("in.wrangled.xlsx")[-2:] == [server.solve("2.38"), ""]
+    assert "holds 7.062" in column("in.wrangled.xlsx", "Clean note")[-1]
 
 
 def test_a_date_in_an_era_is_the_stored_date(fill):

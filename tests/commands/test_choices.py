@@ -26,7 +26,7 @@ def choices(ran):
     """The list as the command read it, which a recipe holds."""
 
     def read(file, *options):
-        ran("transform", file, *JOB, "--models", "free", "--save-recipe", "r.json", *options)
+        ran("transform", file, *JOB, "--models", "rules", "--save-recipe", "r.json", *options)
         return [each["choices"] for each in json.loads(Path("r.json").read_text("utf-8"))["columns"]]
 
     return read

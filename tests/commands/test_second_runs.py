@@ -17,6 +17,7 @@ from commands.user import (
     editing,
     invoices,
     known,
+    made_up,
     riddles,
     save,
     surnames,
@@ -100,6 +101,14 @@ def test_a_rejection_and_a_remark_are_kept(ran, filled, kind):
     assert column(output, "Clean note")[21].endswith("] ask sales:")
 
 
+def test_a_clean_copy_has_the_corrections_and_the_rejections(ran, filled):
+    with editing(output := filled(surnames())) as rows:
+        rows[20][1], rows[21][2] = "Smith-Jones", "rejected"
+    ran("transform", "in.csv", *BY_RULES, "--examples", output, "--flags", "none", "-o", "clean.csv")
+    rows[21][1] = ""
+    assert table("clean.csv")[1:] == [row[:2] for row in rows]
+
+
 def test_sorting_without_the_flags_is_refused(wrangle, filled):
     with editing(output := filled(surnames())) as rows:
         for row, pair in zip(rows, sorted(row[:2] for row in rows), strict=True):
@@ -140,6 +149,21 @@ def test_a_correction_pays_only_for_the_rows_that_it_bears_on(ran, server):
     ran(*AGAIN, "--yes")
     assert asked(server) - TYPED - {"zuzuzuzuzuki"} == {"zuzuzuzuzuka"}
     assert answers("out.csv") == RIGHT | {"zuzuzuzuzuka": known("zuzuzuzuzuka"), "zuzuzuzuzuki": "Mine"}
+
+
+@pytest.mark.parametrize("is_typed", [False, True])
+def test_a_new_spelling_bears_on_the_old_one_unless_an_example_has_it(ran, server, is_typed):
+    twins = ["quill 7", "OX-BOW"]
+    shared = known(made_up(0)) if is_typed else "Twin"
+    server.solve = lambda text: shared if text in twins else known(text)
+    rows = riddles(20) + [[text, ""] for text in twins]
+    ran("transform", save("out.csv", rows), *BY_MODEL, "--in-place", "--yes", "--min-confidence", "0.2")
+    assert column("out.csv")[-2:] == [shared] * 2
+    server.calls.clear()
+    with editing("out.csv") as rows:
+        rows[-1][1] = "Mine"
+    ran(*AGAIN, "--yes", "--min-confidence", "0.2")
+    assert (twins[0] in asked(server)) != is_typed
 
 
 @pytest.mark.parametrize("stop", ["budget", "outage"])

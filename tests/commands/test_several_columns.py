@@ -28,7 +28,7 @@ def test_each_target_is_filled_and_corrected_on_its_own(ran, kind):
     with editing(output) as rows:
         rows[20][2] = "Smith-Jones"
         rows.reverse()
-    ran("transform", output, *SPLIT, "--in-place")
+    assert '"First", "Last" from "Name"' in ran("transform", output, "--models", "rules", "--in-place").err
     assert pairs(output)[::-1] == [*NAMES[:20], (NAMES[20][0], "Smith-Jones"), *NAMES[21:]]
     assert (column(output, "First status")[9], column(output, "Last status")[9]) == ("ok", "example")
     assert len(table(output)[0]) == 9

@@ -354,4 +354,4 @@ def test_an_output_gives_examples_apart_from_wranglers_answers(tmp_path, has_not
     else:
         edit(output, lambda rows: [row.pop() for row in rows] and rows.pop())
     known = sheets.read_known(output, 1, names=["Raw", "Clean"])
-    assert known == ([Example(("a",), "A")], [Example(("b",), "B")])
+    assert known == ([Example(("a",), "A")], [Example(("b",), "B")], {("e",)} if has_notes else set())

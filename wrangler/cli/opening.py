@@ -30,6 +30,7 @@ def open_targets(options: JobOptions, table: sheets.Table, flags: sheets.FlagCho
     source, names = options.source or [], options.target or []
     if not source or not names:
         try:
+            names = names or sheets.filled_together(table, source)
             guess = sheets.guess_columns(table, source, next(iter(names), None))
         except UsageError as error:
             missing = "" if "is missing" in error.cause else f"{'--from' if names else '--to'} is missing. "

@@ -77,9 +77,11 @@ def _borne(
     shaken = (backed_before >= 0.8) & (backed < 0.5)
 
     news = [pair for pair in task.examples if pair.input in fresh and earlier.get(pair.input) != pair.output]
-    # Replacing an answer by one that no row has is a new spelling, which every row of the old one needs.
+    # Replacing an answer by one that no row has is a new spelling, which every row of the old one needs,
+    # unless an example still has the old one: then it is a new label beside it.
     respelled = not {pair.output for pair in news} <= {*earlier.values(), *(pair.output for pair in old)}
-    struck = np.array([respelled and cells in overruled for cells in inputs])
+    shown = {pair.output for pair in task.examples}
+    struck = np.array([respelled and cells in overruled and earlier[cells] not in shown for cells in inputs])
     return np.asarray(turned | shaken | struck | _like(inputs, values, news, old), bool)
 
 

@@ -5,7 +5,7 @@ from wrangler.sheets.choices import cleaned_choices, read_choices
 from wrangler.sheets.column import Column
 from wrangler.sheets.earlier import Earlier
 from wrangler.sheets.examples import Known, read_known, write_examples
-from wrangler.sheets.guess import Guess, guess_columns
+from wrangler.sheets.guess import Guess, filled_together, guess_columns
 from wrangler.sheets.headers import find_column, nearest, unknown_column
 from wrangler.sheets.layout import FlagChoice
 from wrangler.sheets.output import Destination, Filled, Losses, Written, beside, destination, losses, write
@@ -28,6 +28,7 @@ __all__ = [
     "cleaned_choices",
     "composed",
     "destination",
+    "filled_together",
     "find_column",
     "guess_columns",
     "losses",

@@ -16,7 +16,7 @@ from wrangler.sheets.origin import label
 from wrangler.sheets.table import Table, open_table
 from wrangler.sheets.text.formulas import escape
 from wrangler.sheets.workbook.book import WORKBOOK_SUFFIXES
-from wrangler.task import BLANK, Example
+from wrangler.task import BLANK, Example, Input
 
 _HEADER_WORDS = re.compile(
     r"(in|out)put:.*|((in|out)put|source|target|from|to|before|after|raw|clean|answer|result|original"
@@ -29,6 +29,8 @@ class Known(NamedTuple):
     """What a user typed."""
     taught: list[Example]
     """Wrangler's own ok answers to other inputs. A few are wrong."""
+    vetoed: frozenset[Input] = frozenset()
+    """The inputs whose answer the user marked rejected."""
 
 
 def read_known(
@@ -80,9 +82,11 @@ def _by_header(table: Table, names: Sequence[str]) -> Known:
         for at, each in column.earlier.items()
         if each.status == "ok" and each.same_input and at not in column.overruled
     }
-    settled = {example.input for example in examples} | {inputs[at] for at in column.vetoed}
+    typed = {example.input for example in examples}
+    vetoed = frozenset(inputs[at] for at in column.vetoed) - typed
+    settled = typed | vetoed
     taught = {inputs[at]: text for at, text in sorted(ours.items()) if inputs[at] not in settled}
-    return Known(examples, [Example(*each) for each in taught.items()])
+    return Known(examples, [Example(*each) for each in taught.items()], vetoed)
 
 
 def _is_header_word(text: str, *names: str) -> bool:

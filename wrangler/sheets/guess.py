@@ -30,9 +30,7 @@ class Guess(NamedTuple):
 
 def guess_columns(table: Table, source: Sequence[str] = (), target: str | None = None) -> Guess:
     """Guess whichever of `source` and `target` is not given. Raises UsageError if it is not plain."""
-    columns = [
-        cells.texts for cells in table.grid.read(range(len(table.headers)), table.rows[:_SAMPLED_ROWS])
-    ]
+    columns = _sampled(table)
     flags = {at: places for at in range(len(columns)) if _are_used(places := find_flags(table, at), columns)}
     taken = {place for places in flags.values() for place in places}
     given = [find_source(table, name) for name in source]
@@ -50,6 +48,18 @@ def guess_columns(table: Table, source: Sequence[str] = (), target: str | None =
         raise UsageError(f'There is no column to fill "{_name(table, goal)}" from.', "Check the file.")
     others = [_name(table, at) for at in ranked if at not in read]
     return Guess([_name(table, at) for at in read], _name(table, goal), others)
+
+
+def filled_together(table: Table, source: Sequence[str] = ()) -> list[str]:
+    """The targets of an earlier output, if they were all filled from the same columns."""
+    columns = _sampled(table)
+    names = [_name(table, at) for at in range(len(columns)) if _are_used(find_flags(table, at), columns)]
+    sources = {tuple(guess_columns(table, source, name).source) for name in names}
+    return names if len(sources) == 1 else []
+
+
+def _sampled(table: Table) -> list[list[str]]:
+    return [cells.texts for cells in table.grid.read(range(len(table.headers)), table.rows[:_SAMPLED_ROWS])]
 
 
 def _are_used(flags: Sequence[int | None], columns: Sequence[Sequence[str]]) -> bool:
