@@ -14,9 +14,13 @@ Values = dict[str, Keys | Flags]
 """By family, a value for each token or span, or several rows of values. Zero is "none"."""
 
 
+_MINUS, _POINTS, _HALVES = ([key(mark) for mark in marks] for marks in ("-−–", ".,", "56789"))
+
+
 class Block(NamedTuple):
     """Features: a column for each token or span, and a row for each entry of `families`."""
 
+    role: str
     families: list[str]
     keys: Keys
 
@@ -26,14 +30,13 @@ def salt(role: str, family: str) -> int:
     return key(f"{role} {family}") | 1
 
 
-def _block(role: str, values: Values, wanted: Flags | None = None) -> Block:
+def _block(role: str, values: Values, wanted: Flags) -> Block:
     rows = [(family, row) for family, value in values.items() for row in np.atleast_2d(value)]
     keys = np.empty((len(rows), len(rows[0][1])), np.int64)
     for out, (family, row) in zip(keys, rows, strict=True):
         np.multiply(row, salt(role, family), out=out)
-    if wanted is not None:
-        keys[:, ~wanted] = 0
-    return Block([family for family, _ in rows], keys)
+    keys *= wanted
+    return Block(role, [family for family, _ in rows], keys)
 
 
 @cache
@@ -101,7 +104,6 @@ class Features:
             "next prefix": t.prefix[out],
             "next suffix": t.suffix[out],
             "next shape": join(shape, gap),
-            "next rough": join(rough[out], gap),
             "next two looks": join(look, t.look[second], gap),
             "next three roughs": join(rough[out], rough[second], rough[third]),
             "next two gists": join(gist[out], gist[second]),
@@ -121,7 +123,6 @@ class Features:
             "habit": self._habits[side],
             "habit inward": self._habits[-side],
             "two looks": join(t.look, t.look[inner]),
-            "two gists": join(gist, gist[inner]),
             "looks across": join(look, t.look, gap),
             "gists across": join(gist[out], gist),
             "bond out": bonds[0],
@@ -136,8 +137,6 @@ class Features:
             "next word's turn in": join(word, self._word_ranks[inward][out] * t.real[out]),
             "shape's turn out": join(t.shape, self._shape_ranks[outward]),
             "shape's turn in": join(t.shape, self._shape_ranks[inward]),
-            "look's turn out": join(t.look, self._look_ranks[outward]),
-            "look's turn in": join(t.look, self._look_ranks[inward]),
             "depth": join(self._depth - self._depth[t.opening], t.real),
             "cell": cells - cells[t.firsts[t.row]] + 1,
             "at edge": ~t.real[out],
@@ -145,13 +144,15 @@ class Features:
             "at mark": form == MARK,
             "is mark": t.form == MARK,
             "is lower": t.form == LOWER,
-            "is frequent": self._letters & (frequency > 4),
             "cuts word": (gap == 0) & (form > MARK) & (t.form > MARK) & (t.form != CASELESS),
             "cuts number": self._in_number(joint) & t.real[out],
             "cuts compound": (gap == 0)
             & (form == MARK)
             & (t.form[second] > MARK)
             & (spaced[second] == spaced),
+            "at lower": form == LOWER,
+            "is stop": (t.form == MARK) & (gap > 0),
+            "alters number": self._signed() if side < 0 else self._cut_short(),
             "cuts run": look == t.look,
             "cuts name": np.isin(form, (TITLE, UPPER)) & np.isin(t.form, (TITLE, UPPER)),
             "cuts kind": (t.kind != 0) & (t.kind[out] != 0),
@@ -165,6 +166,23 @@ class Features:
         marks = (t.form == MARK) & digits[self._previous] & digits[after] & (t.gap + t.gap[after] == 0)
         inside: Flags = (marks | marks[self._previous])[joints]
         return inside
+
+    def _signed(self) -> Flags:
+        """Whether a minus sign stands before each token, as in `-18` or `-$18`."""
+        t, previous = self.tokens, self._previous
+        minus = np.isin(t.word, _MINUS) & ((t.gap > 0) | (t.form[previous] <= MARK))
+        follows = minus[previous] & (t.gap == 0)
+        money = t.kind == key("currency")
+        signed: Flags = (follows & money) | ((t.form == DIGITS) & (follows | (follows & money)[previous]))
+        return signed
+
+    def _cut_short(self) -> Flags:
+        """Whether a minus sign follows each number, or a fraction that would round it up: `18-`, `18.7`."""
+        t, after, second = self.tokens, self.tokens.beside(1), self.tokens.beside(2)
+        minus = np.isin(t.word[after], _MINUS) & ((t.gap[second] > 0) | ~t.real[second])
+        fraction = np.isin(t.word[after], _POINTS) & np.isin(t.prefix[second], _HALVES) & (t.gap[second] == 0)
+        short: Flags = (t.form == DIGITS) & (t.gap[after] == 0) & (minus | fraction)
+        return short
 
     def _inside(self) -> Values:
         t = self.tokens
@@ -209,7 +227,7 @@ class Features:
         kind = kinds[phrases.find(phrase)]
         values: Values = {
             "text": phrase,
-            "whole kind": kind,
+            "known kind": kind,
             "length": length,
             "rough length": np.array([_scale(length, 0.8), -_scale(length, 0.8, 0.5)]),
             "chunks": self._chunks[ends] - self._chunks[starts] + 1,
@@ -222,6 +240,8 @@ class Features:
             "has digits": 1 + (total(t.form == DIGITS) > 0),
             "has lower": 1 + (total(t.form == LOWER) > 0),
             "has break": 1 + (total((t.form[previous] == MARK) & (t.gap > 0), 1) > 0),
+            "is single": length == 1,
+            "is mixed": (total(t.form == DIGITS) > 0) & (total(self._letters) > 0),
             "is known": (kind != 0) & (length > 1),
             "is unbalanced": total(t.nesting) != 0,
             "is span": t.real[starts],

@@ -5,6 +5,8 @@ from functools import cache
 from typing import Any
 
 LANGUAGES = ("en", "es", "fr", "de", "pt", "it", "nl", "ru", "zh", "ja", "ko")
+COMMON = ("colour", "number", "ordinal", "period", "time of day")
+"""The kinds whose words have no capital of their own."""
 _PERIODS = ("year", "month", "week", "day", "hour", "minute", "second")
 _MEASURES = ("length", "mass", "volume", "digital", "power", "electric", "frequency", "energy")
 
@@ -16,9 +18,18 @@ def kinds() -> dict[str, str]:
     for kind, texts in _tables():
         for text in texts:
             word = text.casefold().strip(". ")
-            if not any(map(str.isdigit, word)) and (len(word) > 1 or kind == "unit" or word > "\u2e80"):
+            if not any(map(str.isdigit, word)) and word:
                 found.setdefault(word, kind)
     return found
+
+
+@cache
+def months() -> dict[str, str]:
+    """Return the number of each month's name."""
+    from babel import Locale
+
+    tables = [Locale(code).months["format"][width] for code in LANGUAGES for width in ("abbreviated", "wide")]
+    return {name.casefold().strip("."): str(n) for table in tables[::-1] for n, name in table.items()}
 
 
 def _tables() -> Iterator[tuple[str, list[str]]]:

@@ -8,6 +8,8 @@ PHRASES = {
     "span_record": "picking out the answer got {0} of {1} known rows right; type more rows",
     "span_few": "too few rows are typed to be sure which part is the answer; type more rows",
     "span_layout": "'{0}' cannot be written the way the examples are; type this row",
+    "span_respelled": "a typed row writes '{0}' another way; type this row to settle it",
+    "span_altered": "'{0}' has a sign or word beside it that no example has; type this row",
     "span_unlisted": "'{0}' is not among the choices; pick one, or add it to the list",
     "span_after": "stands after '{0}'",
     "span_before": "stands before '{0}'",

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from struct import Struct
 from typing import NamedTuple
 
 import numpy as np
@@ -51,8 +52,7 @@ class Token(NamedTuple):
     nesting: int
 
 
-@lru_cache(maxsize=1 << 16)
-def _describe(piece: str) -> bytes:
+def _token(piece: str) -> Token:
     text = piece.lstrip()
     word = text.casefold()
     category = unicodedata.category(text[0]) if text else ""
@@ -70,21 +70,27 @@ def _describe(piece: str) -> bytes:
         form = LOWER if category == "Ll" else UPPER if text.isupper() else TITLE
         look, detail = f"a{form}", str(min(len(text), 4 if form == UPPER else 3))
     long = len(word) > 3
-    token = Token(
+    return Token(
         word=key(word),
         form=form,
         look=_label(look),
         shape=_label(f"{look} {detail}"),
         kind=_label(kind),
-        prefix=key(word[:3] if long else word[:1] if form == DIGITS else ""),
+        prefix=key(word[:1] if form == DIGITS else word[:3] if long else ""),
         suffix=key(word[-3:] if long and form != DIGITS else ""),
         gap=min(len(piece) - len(text), 2),
         size=len(piece),
         nesting=(category == "Ps") - (category == "Pe"),
     )
-    return np.array(token, np.int64).tobytes()
 
 
+@lru_cache(maxsize=1 << 16)
+def _describe(piece: str) -> bytes:
+    return _PACKED.pack(*_token(piece))
+
+
+_PACKED = Struct(f"{len(Token._fields)}q")
+_COMMON = [key(kind) for kind in lexicon.COMMON]
 _label = lru_cache(maxsize=1 << 10)(key)
 
 
@@ -118,6 +124,12 @@ class Tokens:
         self.real: Flags = self.form != EDGE
         self.opening, self.closing = self.nearest(~self.real, -1), self.nearest(~self.real, 1)
         self.row: Places = np.searchsorted(self.firsts, self.places, "right") - 1
+        # The capital of `Blue mug` only opens a sentence.
+        opens = np.flatnonzero(~self.real[:-1]) + 1
+        opens = opens[(self.form[opens] == TITLE) & np.isin(self.kind[opens], _COMMON)]
+        opens = opens[self.form[opens + 1] == LOWER]
+        for field in ("form", "look", "shape"):
+            getattr(self, field)[opens] = [getattr(_token(self.pieces[n].lower()), field) for n in opens]
         self._pairs = np.cumsum(join(np.roll(self.word, 1), self.word))
 
     def nearest(self, wanted: Flags, side: int) -> Places:
