@@ -159,11 +159,11 @@ def test_there_is_no_method_where_nothing_is_picked_out(pairs):
 
 
 def test_an_example_that_is_no_span_counts_as_a_miss_and_spoils_nothing():
-    method = fit([*FINES, ("The fine was waived", "none")])
-    assert method.trial().answers[:4] == [answer for _, answer in FINES]
+    method = fit([*FINES, ("A $90 fine is due", "90"), ("The fine was waived", "none")])
+    assert method.trial().answers[:5] == [*(answer for _, answer in FINES), "90"]
     guesses = method.apply([("It was a $60 fine",)])
     assert guesses.answers == ["60"]
-    assert guesses.doubts == [Reason("span_record", ("4", "5"))]
+    assert guesses.doubts == [Reason("span_record", ("5", "6"))]
 
 
 def test_a_span_that_is_always_typed_another_way_is_respelled():
