@@ -1,6 +1,7 @@
 """pandas frames in and out."""
 
 import os
+import warnings
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from wrangler.engine.job import Job, from_earlier_output
 from wrangler.engine.plan import Plan
 from wrangler.errors import UsageError
 from wrangler.sheets.series import texts
+from wrangler.targets import vetoed
 from wrangler.task import Example, Outcome
 
 Names = Hashable | Sequence[Hashable]
@@ -85,7 +87,7 @@ def read_frame(
         entries = _choices(_own(choices, target, targets), str(target), list(typed.values()))
         jobs.append(
             Job(
-                inputs, row_names, typed, faults | _overlong(cells), known.examples,
+                inputs, row_names, typed, faults | _overlong(cells) | vetoed(inputs, known.vetoed, typed), known.examples,
                 _own(instruction, target, targets), sources, str(target), entries, from_earlier_output(known.taught),
             )
         )  # fmt: skip
@@ -147,7 +149,7 @@ def _choices(choices: OneList | None, target: str, typed: Sequence[str]) -> tupl
     if choices is None:
         return ()
     if isinstance(choices, str | os.PathLike):
-        return sheets.read_choices(os.fspath(choices), target, typed)
+        return sheets.read_choices(os.fspath(choices), target, typed, tell=warnings.warn)
     if isinstance(choices, pd.DataFrame):
         raise UsageError("The choices are a whole frame.", "Pass one of its columns.")
     return sheets.cleaned_choices(texts(pd.Series(list(choices), dtype=object)))
@@ -161,7 +163,7 @@ def _known(examples: Examples | None, sources: Sequence[str], targets: Sequence[
         return sheets.read_known(Path(examples), width, names=names)
     if isinstance(examples, pd.DataFrame):
         found = [_position(examples, name) for name in names]
-        if len(examples.columns) > width + 1 and None not in found:
+        if None not in found:
             examples, targets, n = examples.iloc[:, np.array(found)], names[-1:], 0
         rows = list(zip(*(texts(column) for _, column in examples.items()), strict=True))
     else:

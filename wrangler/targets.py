@@ -1,7 +1,7 @@
 """A table's targets as jobs, and their outcomes as what to write. Both terminal front ends use this."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from wrangler.errors import UsageError
 from wrangler.lms.model import LanguageModel
 from wrangler.route import UNREACHED
 from wrangler.storage import first_prompts
-from wrangler.task import Answered, Example, Outcome, Reason
+from wrangler.task import Answered, Example, Input, Outcome, Reason
 
 NOT_RUN = Reason("not run")
 _VETOED = "you marked it rejected"
@@ -76,16 +76,10 @@ def target_of(
     salt: object = None,
 ) -> Target:
     """`known` comes from outside the table. `salt` stands for anything else that the answers depend on."""
-    given, taught, vetoed = known or sheets.Known([], [])
+    given, taught, refused = known or sheets.Known([], [])
     terms = json.dumps([(instruction or "").strip(), choices, sorted(given), salt])
     inputs = column.inputs
-    # A user who rejects an answer rejects it for every copy of that input.
-    vetoed |= {inputs[at] for at in column.vetoed}
-    problems = {
-        at: _VETOED
-        for at, cells in enumerate(inputs if vetoed else ())
-        if cells in vetoed and at not in column.typed
-    }
+    problems = vetoed(inputs, refused | {inputs[at] for at in column.vetoed}, column.typed)
     earlier = {
         inputs[at]: _answered(column, at, EARLIER if each.terms else UNPROVEN)
         for at, each in _candidates(column).items()
@@ -145,6 +139,12 @@ def targets_of(
         )
         found.append(target_of(column, instruction, choices, known))
     return found
+
+
+def vetoed(inputs: Sequence[Input], refused: Collection[Input], typed: Collection[int]) -> dict[int, str]:
+    """A user who rejects an answer rejects it for every copy of that input."""
+    rows = enumerate(inputs if refused else ())
+    return {at: _VETOED for at, cells in rows if cells in refused and at not in typed}
 
 
 def _candidates(column: sheets.Column) -> dict[int, sheets.Earlier]:

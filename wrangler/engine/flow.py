@@ -35,7 +35,7 @@ def plan_sample(job: Job, rungs: Sequence[Rung], assessor: Assessor, settings: S
 
 def plan_applying(fitted: Fitted, job: Job, settings: Settings) -> Plan:
     """Plan any rows under a recipe. What becomes of each does not depend on the others."""
-    return Plan(Assessment(fitted.job(job), fitted), settings)
+    return Plan(Assessment(fitted.job(job), fitted.repeating(job.answered)), settings)
 
 
 def equipped(make: Callable[[], list[Plan]], consent: Consent, warn: Callable[[str], None]) -> list[Plan]:

@@ -1,6 +1,7 @@
 """A recipe is plain data: all that a fit looked at, and what was answered. It is fitted again on loading."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -8,7 +9,7 @@ from typing import Literal, NamedTuple
 from wrangler.assessor.assessor import Assessor
 from wrangler.engine.again import standing
 from wrangler.engine.fit import Fit
-from wrangler.engine.job import Job
+from wrangler.engine.job import EARLIER, Job
 from wrangler.engine.sampling import layouts_of, sample
 from wrangler.engine.settings import Settings
 from wrangler.engine.teach import Pupil, pupil_of
@@ -49,6 +50,14 @@ class Fitted:
     def layouts(self) -> set[str] | None:
         task = self.recipe.task
         return layouts_of([*task.sample, *(example.input for example in task.examples), *self.answered])
+
+    def repeating(self, answered: Sequence[Answered]) -> "Fitted":
+        """With answers that this recipe gave a table before. They stand, and teach nothing."""
+        if not (own := {each.input: each for each in answered if each.route == EARLIER}):
+            return self
+        copied = copy(self)
+        copied.pupil, copied.layouts, copied.answered = self.pupil, self.layouts, own | self.answered
+        return copied
 
     def job(self, job: Job) -> Job:
         """A table's rows as this recipe fills them."""
@@ -97,9 +106,11 @@ def fold(recipe: ColumnRecipe, job: Job, rungs: Sequence[Rung], assessor: Assess
     fresh = {cells for cells, output in typed.items() if Example(cells, output) not in old.examples}
     replaced = {each.value for each in recipe.answered if typed.get(each.input, each.value) != each.value}
     overruled = {each.input for each in recipe.answered if each.value in replaced}
-    return Fitted(
-        ColumnRecipe(task, tuple(standing(fit, recipe.answered, fresh, overruled)), recipe.reading), fit
+    refused = {job.inputs[row] for row in job.problems}
+    answered = standing(
+        fit, [each for each in recipe.answered if each.input not in refused], fresh, overruled
     )
+    return Fitted(ColumnRecipe(task, tuple(answered), recipe.reading), fit)
 
 
 def _explained(fit: Fit) -> float:
