@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from wrangler.cli.options import Force, InPlace, JobOptions, Output, Yes, job_command
+from wrangler.cli.options import Flags, Force, InPlace, JobOptions, Output, SaveRecipe, Yes, job_command
 from wrangler.errors import UsageError, WranglerError
 
 
@@ -13,9 +13,11 @@ def review(
     output: Output = None,
     in_place: InPlace = False,
     force: Force = False,
+    flags: Flags = "all",
+    save_recipe: SaveRecipe = None,
     yes: Yes = False,
 ) -> None:
-    """Teach, check and finish a column on a full screen. Asks for the sheet and columns if need be.
+    """Teach, check and finish one or more columns on a full screen. Asks for any that you do not name.
 
     Example: wrangle review orders.xlsx
     """
@@ -24,10 +26,11 @@ def review(
             "`wrangle review` needs a terminal, and files by name.", "Use `wrangle transform` here."
         )
     from wrangler import sheets
-    from wrangler.cli import opening
-    from wrangler.cli.terminal import tell
-    from wrangler.review import Files, ReviewApp, pick_columns, pick_sheet
-    from wrangler.sitting import Drafts, Sitting
+    from wrangler.cli import finishing, opening
+    from wrangler.review.app import ReviewApp
+    from wrangler.review.picker import pick_columns, pick_sheet
+    from wrangler.review.state.review import Review
+    from wrangler.storage.atomic import tidy_termination
 
     if not options.sheet and not options.source and len(names := sheets.sheet_names(options.file)) > 1:
         options.sheet = pick_sheet({name: _headers(options, name) for name in names})
@@ -37,13 +40,13 @@ def review(
     if not (picked := pick_columns(table, options.source, options.target)):
         return
     options.source, options.target = picked
-    column, job = opening.open_job(options, table)
-    files = Files(column, sheets.destination(table, output, in_place=in_place, force=force))
-    ladder = opening.open_ladder(options)
-    tell(*column.messages, *ladder.messages)
-    drafts = Drafts(str(options.file.resolve()), *column.source_names, column.target_name)
-    app = ReviewApp(Sitting(job, ladder, options.settings, drafts), files, yes)
-    app.run()
+    targets, ladder = opening.open_targets(options, table, flags), opening.open_ladder(options)
+    destination = sheets.destination(table, output, in_place=in_place, force=force)
+    finishing.check_recipe_place(save_recipe)
+    app = ReviewApp(Review(targets, ladder, options.settings, destination), save_recipe, yes)
+    # The screen saves from a thread, which cannot catch signals.
+    with tidy_termination():
+        app.run()
     sys.exit(app.return_code)
 
 

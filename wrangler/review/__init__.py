@@ -1,6 +1,1 @@
-"""The full-screen view, on Textual. It shows a `Sitting` and passes keys on to it."""
-
-from wrangler.review.app import Files, ReviewApp
-from wrangler.review.picker import pick_columns, pick_sheet
-
-__all__ = ["Files", "ReviewApp", "pick_columns", "pick_sheet"]
+"""The full-screen view. `state/` holds the work; the other files show it on Textual and take keys."""

@@ -1,358 +1,275 @@
-"""The review screen. All slow work runs in threads, so keys are always heard."""
+"""What each key of the review screen does."""
 
+import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
-from rich.text import Text
 from textual import work
-from textual.app import App, ComposeResult
 from textual.binding import BindingType
-from textual.containers import Container
-from textual.widgets import Footer, Static
 
-from wrangler import consent, display, sheets
+from wrangler import display, sheets
+from wrangler.engine import consent, estimates
+from wrangler.engine.plan import Plan
+from wrangler.engine.run import Progress
 from wrangler.errors import WranglerError
-from wrangler.estimates import Leg
-from wrangler.fill import Progress
-from wrangler.review import panels
-from wrangler.review.dialogs import Choice, Question, SpotChecking, plain
-from wrangler.review.grid import Grid
+from wrangler.lms.model import total
+from wrangler.review.answering import Asking, SpotChecking, answer_dialog
+from wrangler.review.dialogs import Choice, Question, plain
 from wrangler.review.keys import KEYS
-from wrangler.sitting import STATES, Sitting, Survey
-from wrangler.task import Outcome
+from wrangler.review.state.review import Review
+from wrangler.review.state.snapshot import STATUSES
+from wrangler.review.view import ReviewView
+from wrangler.route import Leg
+from wrangler.task import Example
 
 
-@dataclass
-class Files:
-    column: sheets.Column
-    destination: sheets.Destination
-
-
-class ReviewApp(App[None]):
-    CSS_PATH = "review.tcss"
-    ENABLE_COMMAND_PALETTE = False
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
+class ReviewApp(ReviewView):
     BINDINGS: ClassVar[list[BindingType]] = list(KEYS)
 
-    def __init__(self, sitting: Sitting, files: Files, yes: bool = False) -> None:
-        super().__init__()
-        self.sitting, self._files, self._yes = sitting, files, yes
-        self.survey: Survey | None = None
-        self._glanced: dict[int, Outcome] = {}
-        self._view: tuple[str | None, str, bool] = (None, "", False)
-        self._turn = self._shown_turn = self._suggested = 0
-        self._one_survey, self._one_save = threading.Lock(), threading.Lock()
+    def __init__(self, review: Review, recipe: Path | None = None, yes: bool = False) -> None:
+        """`recipe` is written with every save."""
+        super().__init__(review)
+        self._recipe, self._yes = recipe, yes
+        self._one_save = threading.Lock()
         self._running_models = self._cancelled = False
-        self.grid = Grid(sitting.lesson.job, self._outcome)
-        self._heading, self.message = Static(id="heading"), Static(id="message")
-        self.row_panel, self.column_panel = Static(), Static()
-
-    def compose(self) -> ComposeResult:
-        yield self._heading
-        yield Container(self.grid, Container(self.row_panel, self.column_panel, id="panels"), id="body")
-        yield self.message
-        yield Footer()
 
     def on_mount(self) -> None:
-        self.grid.show(list(self.sitting.lesson.job.copies.values()))
-        restored = display.plural(len(self.sitting.restored), "unsaved answer")
-        self._say(
-            f"Restored {restored}; u takes them back."
-            if self.sitting.restored
-            else "Press n for the row most worth typing."
-        )
-        self._update()
+        if restored := self.review.restored:
+            self.say(f"Restored {display.plural(restored, 'unsaved answer')}; u takes them back.")
+        else:
+            self.say("Press Space to be asked about the rows most worth typing.")
 
     def on_unmount(self) -> None:
         self._cancelled = True
 
-    def on_grid_moved(self) -> None:
-        if self.survey:
-            self.row_panel.update(panels.about_row(self.survey, self.grid.rows))
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "switch" or len(self.review.states) > 1
 
     # Teaching
 
+    def action_ask(self) -> None:
+        def end(_: None) -> None:
+            self.asking = None
+            if self.latest and self.latest is not self.snapshot:
+                self.update()
+
+        self.asking = Asking(self.review.state.target.job, self._teach_row, self.ask_next)
+        self.push_screen(self.asking, end)
+        self.call_later(self.ask_next)
+
     def action_type(self) -> None:
         if self.grid.rows:
-            self._ask_answer(self.grid.rows[0])
+            outcome = self.outcome(row := self.grid.rows[0])
+            guess = outcome.answer if outcome else None
+            self.push_screen(answer_dialog(self.review.state.target.job, row, guess, self._teach_row))
 
     def action_accept(self) -> None:
-        if survey := self._current():
-            self._teach({row: guess for row in self.grid.rows if (guess := survey.guess(row)) is not None})
+        if snapshot := self.current(*self.grid.rows):
+            self._teach({row: guess for row in self.grid.rows if (guess := snapshot[row].answer) is not None})
 
     def action_rival(self, number: int) -> None:
-        if (survey := self._current()) and self.grid.rows:
-            rivals = survey.rivals(self.grid.rows[0])
-            self._teach({self.grid.rows[0]: rivals[number]} if number < len(rivals) else {})
+        if self.grid.rows and (snapshot := self.current(row := self.grid.rows[0])):
+            rivals = snapshot.rivals(row)
+            self._teach({row: rivals[number]} if number < len(rivals) else {})
 
     def action_blank(self) -> None:
         self._teach(dict.fromkeys(self.grid.rows, ""))
 
     def action_undo(self) -> None:
-        with self._reported():
-            self._update("Undone.") if self.sitting.undo() else self._say("There is nothing to undo.")
+        with self.reported():
+            self.update("Undone.") if self.review.undo() else self.say("There is nothing to undo.")
 
-    def action_gates(self, success: float, confidence: float) -> None:
-        self.sitting.move_gates(success, confidence)
-        self._update("Threshold moved.")
-
-    def _ask_answer(self, row: int, then: Callable[[str], None] = lambda _: None) -> None:
-        def take(text: str | None) -> None:
-            if text and text.strip():
-                self._teach({row: sheets.typed_answer(text)})
-                then(sheets.typed_answer(text))
-
-        guess, source = (
-            self.survey and self.survey.guess(row),
-            " | ".join(self.sitting.lesson.job.inputs[row]),
+    def action_thresholds(self, success: float, confidence: float) -> None:
+        self.review.move_thresholds(success, confidence)
+        now = self.review.settings
+        self.update(
+            f"A row goes to a model from a {now.min_success:.0%} chance."
+            if success
+            else f"A cell is ok from {now.min_confidence:.0%} confidence."
         )
-        self.push_screen(Question("The answer, or (blank), for:", source, value=guess or ""), take)
+
+    def action_spot_check(self) -> None:
+        if (snapshot := self.current()) and snapshot.counts["ok"]:
+            self.push_screen(SpotChecking(self.review.state.target.job, snapshot, self._teach_row))
+        elif snapshot:
+            self.say("No row is ok yet.")
+
+    def _teach_row(self, row: int, answer: str) -> None:
+        self._teach({row: answer})
 
     def _teach(self, by_row: dict[int, str]) -> None:
-        answers = {self.sitting.lesson.job.inputs[row]: answer for row, answer in by_row.items()}
+        answers = {self.review.state.target.job.inputs[row]: answer for row, answer in by_row.items()}
 
         def teach(key: str | None = "y") -> None:
             if key:
-                with self._reported():
-                    self.sitting.teach(answers)
-                    self._update(f"Learned {display.plural(len(answers), 'example')}.")
+                with self.reported():
+                    self.review.teach(answers)
+                    self.update(f"Learned {display.plural(len(answers), 'example')}.")
 
         if len(answers) > 1:
-            self.push_screen(
-                Choice(
-                    f"This answers {len(answers):,} different inputs as if you had typed each.", y="do it"
-                ),
-                teach,
-            )
+            warning = f"This answers {len(answers):,} different inputs as if you had typed each."
+            self.push_screen(Choice(warning, y="do it"), teach)
         elif answers:
             teach()
         else:
-            self._say("There is no such answer to take.")
+            self.say("There is no such answer to take.")
 
     # Looking around
 
-    def action_next(self) -> None:
-        if not (survey := self._current()):
-            return
-        if not survey.suggestions:
-            self._say("No row is in doubt. Press c for a spot check, or s to save.")
-            return
-        row = survey.suggestions[self._suggested % len(survey.suggestions)]
-        self._suggested += 1
-        if not any(row in rows for rows in self.grid.lines):
-            self._view = (None, "", self._view[2])
-            self._list(survey.lines(*self._view))
-        self.grid.show(self.grid.lines, at=row)
+    def action_switch(self) -> None:
+        review = self.review
+        review.current = (review.current + 1) % len(review.states)
+        self.update(f'Now filling "{review.state.target.job.target}".')
 
     def action_filter(self) -> None:
-        choices = [
-            None,
-            *(name for name in STATES if name == self._view[0] or (self.survey and self.survey.counts[name])),
-        ]
-        self._look(choices[(choices.index(self._view[0]) + 1) % len(choices)], *self._view[1:])
+        only, snapshot = self.listing.only, self.snapshot
+        turns = [None, *(each for each in STATUSES if each == only or (snapshot and snapshot.counts[each]))]
+        self.look(self.listing._replace(only=turns[(turns.index(only) + 1) % len(turns)]))
 
     def action_search(self) -> None:
-        question = Question("Show rows that contain (nothing shows all):", value=self._view[1])
         self.push_screen(
-            question, lambda text: None if text is None else self._look(self._view[0], text, self._view[2])
+            Question("Show rows that contain (nothing shows all):", value=self.listing.search),
+            lambda text: None if text is None else self.look(self.listing._replace(search=text)),
         )
 
     def action_group(self) -> None:
-        self._look(*self._view[:2], not self._view[2])
+        self.look(self.listing._replace(grouped=not self.listing.grouped))
 
     def action_help(self) -> None:
-        self.push_screen(Choice(*(f"{self.get_key_display(key):>4}  {key.tooltip}" for key in KEYS)))
+        self.push_screen(Choice(*(f"{self.get_key_display(key):>5}  {key.tooltip}" for key in KEYS)))
 
-    def action_spot_check(self) -> None:
-        if survey := self._current():
-            self.push_screen(SpotChecking(survey, self._ask_answer)) if survey.counts["ok"] else self._say(
-                "No row is ok yet."
-            )
-
-    def _look(self, only: str | None, search: str, grouped: bool) -> None:
-        self._view = (only, search, grouped)
-        if self.survey:
-            self._list(self.survey.lines(*self._view))
-
-    def _list(self, lines: Sequence[Sequence[int]]) -> None:
-        column, (only, search, grouped) = self._files.column, self._view
-        marks = [
-            f"{', '.join(column.source_names)} → {column.target_name}",
-            only,
-            search and f'"{search}"',
-            grouped and "by shape",
-        ]
-        self._heading.update(
-            plain(" · ".join(mark for mark in [*marks, display.plural(len(lines), "line")] if mark))
-        )
-        self.grid.show(lines)
-
-    # Keeping up
-
-    def _outcome(self, row: int) -> Outcome | None:
-        return self._glanced.get(row) or (self.survey.rows[row] if self.survey else None)
-
-    def _current(self) -> Survey | None:
-        """Acting on a stale survey could teach an answer that is no longer on the screen."""
-        if self._shown_turn != self._turn:
-            self._say("Still working through the column; try again in a moment.")
-            return None
-        return self.survey
-
-    def _update(self, news: str = "") -> None:
-        self._turn += 1
-        self._work_out(self._turn, self.grid.rows_in_view, news)
-
-    @work(thread=True)
-    def _work_out(self, turn: int, rows_in_view: list[int], news: str) -> None:
-        with self._reported():
-            self.call_later(self._show_glance, turn, self.sitting.glance(rows_in_view))
-            with self._one_survey:
-                if turn == self._turn:
-                    survey, view = self.sitting.survey(), self._view
-                    column, _ = panels.about_column(survey, self.sitting), survey.suggestions
-                    self.call_later(
-                        self._show_survey, turn, survey, column, {view: survey.lines(*view)}, news
-                    )
-
-    def _show_glance(self, turn: int, outcomes: dict[int, Outcome]) -> None:
-        if turn == self._turn:
-            self._glanced = outcomes
-            self.grid.refresh()
-
-    def _show_survey(
-        self, turn: int, survey: Survey, column: Text, lines: dict[object, list[Sequence[int]]], news: str
-    ) -> None:
-        if turn != self._turn:
-            return
-        before, self.survey, self._glanced, self._shown_turn, self._suggested = (
-            self.survey,
-            survey,
-            {},
-            turn,
-            0,
-        )
-        self.column_panel.update(column)
-        self._list(lines[self._view] if self._view in lines else survey.lines(*self._view))
-        if before:
-            gain = survey.covered - before.covered
-            change = f"{abs(gain):,} {'more' if gain >= 0 else 'fewer'} "
-            change += f"{'row is' if abs(gain) == 1 else 'rows are'} now covered."
-            self._say(" ".join([news, change, *survey.assessment.warnings()]))
-        elif not survey.job.is_taught:
-            self.action_next()
-            self._say("Press Enter and type this row's answer, then n for the next one worth typing.")
-
-    # Running, saving and leaving
+    # Running
 
     def action_run_models(self) -> None:
-        if self._running_models or not (survey := self._current()):
-            return
-        if not survey.plan.first.calls:
-            self._say("No row is waiting for a model.")
-            return
-        self._running_models, self._cancelled = True, False
-        self._run_models(survey)
+        if not self._running_models and self.current():
+            self._running_models, self._cancelled = True, False
+            self._run_models()
 
     def action_cancel(self) -> None:
         self._cancelled = True
 
     @work(thread=True)
-    def _run_models(self, survey: Survey) -> None:
-        quote = survey.to_come.quote
-        opening = [
-            f"{display.plural(len(survey.plan.first.calls), 'input')} go to models: "
-            f"about {display.dollars(quote.dollars)} and {display.duration(quote.seconds)}."
-        ]
-
-        def agree(legs: Sequence[Leg]) -> list[str]:
-            # The estimate is always shown; after it, only a second try that needs consent asks again.
-            facts = [
-                *opening,
-                *(request.facts for request in consent.requests(legs) if opening or not self._yes),
-            ]
-            opening.clear()
-            if facts and not self.call_from_thread(self.push_screen_wait, Choice(*facts, y="go ahead")):
-                raise WranglerError("Not run.", "Press r to see the estimate again.")
-            return []
-
-        def watch(progress: Progress) -> None:
-            if self._cancelled:
-                raise WranglerError("Cancelled.", "The answers so far are kept.")
-            name = display.short_name(progress.model)
-            done = f"{display.bar(progress.done / progress.rows, 12)} {progress.done:,}/{progress.rows:,}"
-            self.call_later(
-                self._say,
-                f"{done} {display.dollars(progress.dollars)} {name} (Esc cancels)",
-            )
-
+    def _run_models(self) -> None:
+        news: list[str] = []
         try:
-            with self._reported():
-                stopped = self.sitting.run(agree, watch).stopped
-                self.call_later(self._update, str(stopped or "The models are done."))
+            with self.reported():
+                if self.review.equip(self._consent_to_download, news.append):
+                    self.call_later(self.update, "Downloaded.")
+                if ran := self.review.run(self._consent_to_run, self._watch):
+                    stops = (str(result.stopped) for result in ran if result.stopped)
+                    self.call_later(self.update, " ".join([*news, next(stops, "The models are done.")]))
+                else:
+                    self.call_later(self.say, *news, "No row is waiting for a model.")
         finally:
             self._running_models = False
 
+    def _consent_to_download(self, legs: Sequence[Leg]) -> list[str]:
+        facts = [request.facts for request in consent.requests(legs)]
+        if self._yes or self._agrees(*facts, y="download it, so that more rows may be filled"):
+            self.call_later(self.say, *facts, "Downloading…")
+            return []
+        return [leg.supplier.name for leg in legs]
+
+    def _consent_to_run(self, plans: Sequence[Plan]) -> consent.Consent:
+        plans = estimates.sharing_budget(plans)
+        quote = total(estimates.outlook(plan).quote for plan in plans)
+        inputs = display.plural(sum(len(plan.first.calls) for plan in plans), "input")
+        names = ", ".join(f'"{plan.assessment.job.target}"' for plan in plans if plan.first.calls)
+        price = f"{display.dollars(quote.dollars)} and {display.duration(quote.seconds)}"
+        opening = [f"Models are to answer {inputs} for {names}: about {price}."]
+
+        def agree(legs: Sequence[Leg]) -> list[str]:
+            # The estimate is always shown; after it, only a second try that needs consent asks again.
+            facts = [*opening, *(each.facts for each in consent.requests(legs) if opening or not self._yes)]
+            opening.clear()
+            if facts and not self._agrees(*facts, y="go ahead"):
+                raise WranglerError("Not run.", "Press r to see the estimate again.")
+            return []
+
+        return agree
+
+    def _watch(self, progress: Progress) -> None:
+        if self._cancelled:
+            raise WranglerError("Cancelled.", "The answers so far are kept.")
+        done = f"{display.bar(progress.done / progress.rows, 12)} {progress.done:,}/{progress.rows:,}"
+        name = display.short_name(progress.model)
+        self.call_later(self.say, f"{done} {display.dollars(progress.dollars)} {name} (Esc cancels)")
+
+    def _agrees(self, *facts: str, y: str) -> bool:
+        """For a thread, which waits for the answer."""
+        return bool(self.call_from_thread(self.push_screen_wait, Choice(*facts, y=y)))
+
+    # Saving and leaving
+
     @work(thread=True)
     def action_save(self, then_quit: bool = False) -> None:
-        with self._one_save, self._reported():
-            self.call_later(self._say, "Saving…")
-            work_so_far = self.sitting.work
-            notes = sheets.write(
-                self._files.column, self.sitting.survey().final_rows(), self._files.destination
-            )
-            self.sitting.saved(work_so_far)
-            self.call_later(self._say, " ".join([f"Saved {self._files.destination.path}.", *notes]))
+        losses: list[str] = []
+
+        def allow(targets: Sequence[sheets.Filled]) -> None:
+            for filled in targets:
+                if any(lost := sheets.losses(filled)):
+                    emptied, name = display.plural(lost.emptied, "ok cell"), filled.column.target_name
+                    losses.append(f'In "{name}", this empties {emptied} and changes {lost.changed:,}.')
+            must_ask = losses and self.review.destination.in_place and not self._yes
+            if must_ask and not self._agrees(*losses, y="write that into the file"):
+                raise WranglerError("The file was left as it is.", "Press s to see the changes again.")
+
+        with self._one_save, self.reported():
+            self.call_later(self.say, "Saving…")
+            notes = self.review.save(allow)
+            news = [f"Saved {self.review.destination.path}.", *notes, *losses]
+            self.call_later(self.say, *news)
+            if self._recipe:
+                news.append(self.review.save_recipe(self._recipe))
+                self.call_later(self.say, *news)
             if then_quit:
-                self.call_later(self.exit)
+                self.call_later(self.exit, message=plain(*news))
+
+    def action_save_recipe(self) -> None:
+        usual = self.review.destination.path.with_name(
+            f"{self.review.destination.origin.path.stem}.recipe.json"
+        )
+        self._write(
+            "Save a recipe, which will hold cells, as:", self._recipe or usual, self.review.save_recipe
+        )
 
     def action_export(self) -> None:
-        column, examples = self._files.column, self.sitting.lesson.job.task.examples
+        job = self.review.state.job
 
-        def export(name: str | None) -> None:
+        def export(path: Path) -> str:
+            examples = [Example(*pair) for pair in job.examples.items()]
+            sheets.write_examples(path, [*job.sources, job.target], examples)
+            return f"Wrote {display.plural(len(examples), 'example')} to {path}, for --examples."
+
+        name = "examples.csv" if len(self.review.states) == 1 else f"examples-{self.review.current + 1}.csv"
+        self._write("Export the examples to:", self.review.destination.path.with_name(name), export)
+
+    def _write(self, question: str, usual: Path, write: Callable[[Path], str]) -> None:
+        def start(name: str) -> None:
+            with self._one_save, self.reported():
+                # Path's own method raises for a name such as ~draft.csv.
+                self.call_later(self.say, write(Path(os.path.expanduser(name))))  # noqa: PTH111
+
+        def take(name: str | None) -> None:
             if name:
-                with self._reported():
-                    sheets.write_examples(
-                        Path(name).expanduser(), [*column.source_names, column.target_name], examples
-                    )
-                    self._say(f"Wrote {display.plural(len(examples), 'example')} to {name}, for --examples.")
+                self.run_worker(partial(start, name), thread=True)
 
-        self.push_screen(
-            Question(
-                "Export the examples to:", value=str(self._files.destination.path.with_name("examples.csv"))
-            ),
-            export,
-        )
+        self.push_screen(Question(question, value=str(usual)), take)
 
     async def action_quit(self) -> None:
         def leave(key: str | None) -> None:
             if key == "s":
                 self.action_save(then_quit=True)
             elif key == "d":
-                self.sitting.discard()
+                self.review.discard()
                 self.exit()
 
-        if self.sitting.unsaved:
+        if self.review.unsaved:
             self.push_screen(
                 Choice("There is unsaved work.", s="save and quit", d="discard it and quit"), leave
             )
         else:
             self.exit()
-
-    def _say(self, text: str) -> None:
-        self.message.update(plain(text))
-
-    @contextmanager
-    def _reported(self) -> Iterator[None]:
-        """An error is shown whole, and ends no sitting."""
-        try:
-            yield
-        except (WranglerError, OSError) as error:
-            self.call_later(self._say, str(error))
-            self.call_later(
-                self.notify, display.printable(str(error)), severity="error", timeout=10, markup=False
-            )

@@ -2,37 +2,35 @@
 
 from textual.binding import Binding
 
-from wrangler.review import panels
+from wrangler.review.panels import RIVALS
+
+
+def _hidden(key: str, action: str, tooltip: str) -> Binding:
+    return Binding(key, action, show=False, tooltip=tooltip)
+
 
 KEYS = [
+    Binding("space", "ask", "Ask me", tooltip="Answer the rows most worth typing, one at a time"),
     Binding("enter", "type", "Type", tooltip="Type this row's answer; it becomes an example"),
-    Binding("n", "next", "Next", tooltip="Go to the next row most worth typing"),
+    _hidden("n", "next", "Go to the next row most worth typing"),
     Binding("a", "accept", "Accept", tooltip="Take the best guess, for the whole group if grouped"),
-    *(
-        Binding(str(n + 1), f"rival({n})", show=False, tooltip=f"Take rival answer {n + 1}")
-        for n in range(panels.RIVALS)
-    ),
-    Binding("b", "blank", show=False, tooltip="Say that the answer is empty, for the whole group if grouped"),
+    *(_hidden(str(n + 1), f"rival({n})", f"Take rival answer {n + 1}") for n in range(RIVALS)),
+    _hidden("b", "blank", "Say that the answer is empty, for the whole group if grouped"),
     Binding("u", "undo", "Undo", tooltip="Take back the last answer"),
-    Binding("f", "filter", "Filter", tooltip="Show one status at a time"),
-    Binding("slash", "search", show=False, tooltip="Search inputs and answers"),
-    Binding("g", "group", show=False, tooltip="Group rows of the same shape, or list them again"),
-    Binding(
-        "left_square_bracket", "gates(0, -0.02)", show=False, tooltip="Lower the confidence that ok needs"
-    ),
-    Binding("right_square_bracket", "gates(0, 0.02)", show=False, tooltip="Raise it"),
-    Binding(
-        "left_curly_bracket",
-        "gates(-0.05, 0)",
-        show=False,
-        tooltip="Lower the predicted success that a call needs",
-    ),
-    Binding("right_curly_bracket", "gates(0.05, 0)", show=False, tooltip="Raise it"),
+    Binding("t", "switch", "Target", tooltip="Go to the next column to fill"),
+    _hidden("f", "filter", "Show one status at a time"),
+    _hidden("slash", "search", "Search inputs and answers"),
+    _hidden("g", "group", "Group rows of the same shape, or list them again"),
+    _hidden("left_square_bracket", "thresholds(0, -0.02)", "Lower the confidence that ok needs"),
+    _hidden("right_square_bracket", "thresholds(0, 0.02)", "Raise it"),
+    _hidden("left_curly_bracket", "thresholds(-0.05, 0)", "Lower the chance that a call to a model needs"),
+    _hidden("right_curly_bracket", "thresholds(0.05, 0)", "Raise it"),
     Binding("r", "run_models", "Run", tooltip="Run the models, after showing the estimate"),
-    Binding("escape", "cancel", show=False, tooltip="Cancel the run; its answers are kept"),
-    Binding("c", "spot_check", show=False, tooltip="Spot-check a random sample of ok rows"),
+    _hidden("escape", "cancel", "Cancel the run; its answers are kept"),
+    _hidden("c", "spot_check", "Spot-check a random sample of ok rows"),
     Binding("s", "save", "Save", tooltip="Write the output file"),
-    Binding("e", "export", show=False, tooltip="Export the examples, for --examples"),
+    _hidden("p", "save_recipe", "Save a recipe, for `wrangle apply`"),
+    _hidden("e", "export", "Export the examples, for --examples"),
     Binding("question_mark", "help", "Help", tooltip="Show this"),
     Binding("q", "quit", "Quit", tooltip="Quit"),
 ]

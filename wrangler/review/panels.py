@@ -1,62 +1,116 @@
-"""The words beside the grid."""
+"""The words around the grid."""
 
 from collections.abc import Sequence
 
 from rich.text import Text
 
-from wrangler import display
-from wrangler.reasons import reason_in
-from wrangler.sitting import STATES, Sitting, Survey
-from wrangler.task import BLANK
+from wrangler import display, words
+from wrangler.engine import flow
+from wrangler.review.state.listing import Listing
+from wrangler.review.state.review import Review
+from wrangler.review.state.snapshot import STATUSES, Snapshot
+from wrangler.review.state.target import TargetState
+from wrangler.task import BLANK, Status
 
 RIVALS = 3
 
 
-def about_row(survey: Survey, rows: Sequence[int]) -> Text:
-    if not rows:
-        return Text("No row matches.")
-    row, inputs = rows[0], survey.job.inputs
-    guess, rule = survey.guess(row), survey.assessment.rule
-    lines = [("Input", " | ".join(inputs[row])), ("Why", reason_in(survey.rows[row].note))]
-    lines += [("a Answer", guess or BLANK)] if guess is not None else []
-    lines += [(f"{n + 1} Rival", rival or BLANK) for n, rival in enumerate(survey.rivals(row)[:RIVALS])]
-    lines += [("Rule", rule.words if rule else "none found")]
+def status_name(status: Status) -> str:
+    return "to run" if status == "waiting" else status
+
+
+def route_name(route: str) -> str:
+    """A free route by its title, and a model as it is spelled."""
+    title = words.title(route)
+    return display.short_name(route).removesuffix("-Instruct") if title == route.capitalize() else title
+
+
+def heading(review: Review, listing: Listing, lines: int) -> Text:
+    names = [
+        Text(display.printable(state.target.job.target), "reverse" if state is review.state else "not bold")
+        for state in review.states
+    ]
+    marks = [
+        listing.only and status_name(listing.only),
+        listing.search and f'"{listing.search}"',
+        listing.grouped and "by shape",
+        display.plural(lines, "line"),
+    ]
+    return Text.assemble(
+        display.printable(f"{', '.join(review.state.target.job.sources)} → "),
+        Text("  ").join(names) if len(names) > 1 else names[0].plain,
+        *(display.printable(f" · {mark}") for mark in marks if mark),
+    )
+
+
+def about_row(state: TargetState, snapshot: Snapshot, rows: Sequence[int]) -> Text:
+    inputs, outcome = state.target.job.inputs, snapshot[row := rows[0]]
+    why = words.say(outcome.reason) if outcome.reason else ""
+    lines = [("Input", " | ".join(inputs[row])), ("Why", why)]
+    lines += [("a Answer", outcome.answer or BLANK)] if outcome.answer is not None else []
+    lines += [(f"{n + 1} Rival", rival or BLANK) for n, rival in enumerate(snapshot.rivals(row)[:RIVALS])]
+    lines += [
+        (route_name(reply.route.name), reply.route.words)
+        for reply in snapshot.plan.assessment.replies
+        if not reply.advises and reply.route.words not in why
+        if reply.route.name == outcome.route or snapshot.routes[reply.route.name]
+    ]
     alike = [cells for cells in dict.fromkeys(inputs[other] for other in rows[:50]) if cells != inputs[row]]
     return _labelled(lines + [("Alike", " | ".join(cells)) for cells in alike[:3]])
 
 
-def about_column(survey: Survey, sitting: Sitting) -> Text:
-    gates, coming = sitting.settings, survey.to_come.quote
-    price = f"{display.dollars(coming.dollars)}, {display.duration(coming.seconds)}"
-    return _labelled(
-        [
-            ("Rows", ", ".join(f"{survey.counts[name]:,} {name}" for name in STATES if survey.counts[name])),
-            ("Expected errors", f"{survey.expected_errors:,.1f}"),
-            ("Gates", f"success {gates.min_success:.2f}, confidence {gates.min_confidence:.2f}"),
-            (
-                "Cost",
-                f"{display.dollars(sitting.spent)}; to come {price}",
-            ),
-            (
-                "Routes",
-                ", ".join(
-                    f"{display.short_name(name)} {count:,}" for name, count in survey.routes.most_common()
-                ),
-            ),
-        ]
-    ) + Text(
-        "\n".join(
-            [
-                "",
-                *display.histogram(
-                    (row.predicted for row in survey.rows if row.predicted is not None), 4, 20
-                ),
-            ]
-        )
+def about_column(review: Review, state: TargetState, snapshot: Snapshot) -> Text:
+    settings, coming = snapshot.plan.settings, snapshot.to_come.quote
+    lines = [("Rows", counts(snapshot)), ("Expect", expectation(snapshot)), *_records(state, snapshot)]
+    lines += [("Ok from", f"{settings.min_confidence:.0%} confidence")]
+    if any(not rung.is_free for rung in state.rungs):
+        price = f"{display.dollars(coming.dollars)}, {display.duration(coming.seconds)}"
+        lines += [("Models from", f"a {settings.min_success:.0%} chance")]
+        lines += [("Cost", f"{display.dollars(review.budget.spent)}; to come {price}")]
+    lines += [
+        ("r", f"offers a download of {display.size(leg.supplier.download_bytes)} that may fill more rows")
+        for leg in snapshot.downloads
+    ]
+    chances = (each.predicted for each in snapshot.outcomes if each.predicted is not None)
+    return _labelled(lines) + Text("\n".join(["", *display.histogram(chances, 4, 20)]))
+
+
+def counts(snapshot: Snapshot) -> str:
+    return ", ".join(
+        f"{count:,} {status_name(each)}" for each in STATUSES if (count := snapshot.counts[each])
     )
+
+
+def expectation(snapshot: Snapshot) -> str:
+    wrong, filled = snapshot.expected_wrong, snapshot.counts["ok"] + snapshot.counts["unsure"]
+    amount = "under 1" if wrong < 1 else f"about {wrong:,.0f}"
+    return f"{amount} wrong of {display.plural(filled, 'filled cell')}" if filled else ""
+
+
+def change(before: Snapshot | None, now: Snapshot) -> list[str]:
+    """What the last step gained, and what looks wrong among the examples."""
+    gain = now.covered - before.covered if before else 0
+    rows = f"{abs(gain):,} {'more' if gain > 0 else 'fewer'} {'row is' if abs(gain) == 1 else 'rows are'}"
+    return [*[f"{rows} now covered."] * bool(gain), *map(words.say, flow.warnings_of(now.plan))]
+
+
+def _records(state: TargetState, snapshot: Snapshot) -> list[tuple[str, str]]:
+    """For each route, how it did on typed rows that it had not seen, and what it fills."""
+    tracks = {
+        reply.route.name: reply.track for reply in snapshot.plan.assessment.replies if not reply.advises
+    }
+    tracks.update(state.runs.tracks if state.runs else {})
+    lines = []
+    for name in dict.fromkeys([*dict(snapshot.routes.most_common()), *tracks]):
+        track, filled = tracks.get(name), snapshot.routes[name]
+        facts = [f"{track.hits:.0f} of {track.tests:.0f} typed rows right"] if track and track.tests else []
+        lines.append((route_name(name), "; ".join(facts + [f"fills {filled:,}"] * bool(filled))))
+    return lines
 
 
 def _labelled(lines: list[tuple[str, str]]) -> Text:
     return Text("\n").join(
-        Text.assemble((f"{label}: ", "bold"), display.printable(text, 300)) for label, text in lines if text
+        Text.assemble((f"{display.printable(label)}: ", "bold"), display.printable(text, 300))
+        for label, text in lines
+        if text
     )

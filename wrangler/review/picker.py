@@ -1,6 +1,6 @@
 """Choosing a sheet and columns that the command line did not name."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from rich.text import Text
@@ -15,8 +15,8 @@ from wrangler.sheets import Table
 _SAMPLES = 3
 
 
-class Picker(App[list[int] | str]):
-    """Returns the positions chosen, or the name typed for a new item."""
+class Picker(App[list[str]]):
+    """Returns the names chosen, among which may be new ones that were typed."""
 
     CSS_PATH = "review.tcss"
     ENABLE_COMMAND_PALETTE = False
@@ -29,47 +29,65 @@ class Picker(App[list[int] | str]):
         self, question: str, items: Sequence[tuple[str, Sequence[str]]], several: bool = False, new: str = ""
     ) -> None:
         super().__init__()
-        self._question, self._items, self._several, self._new = question, items, several, new
-        self._marked: list[int] = []
+        self._question, self._items, self._several, self._new = question, list(items), several, new
+        self._marked: list[str] = []
 
     def compose(self) -> ComposeResult:
         yield Static(Text(f"{self._question} Choose with the arrows and Enter.", "bold"))
-        yield OptionList(
-            *map(self._label, range(len(self._items))), *([Text(f"  {self._new}…")] if self._new else [])
-        )
+        yield OptionList(*self._labels())
         yield Footer()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "mark" or self._several
 
     def action_mark(self) -> None:
-        options = self.query_one(OptionList)
-        if (at := options.highlighted) is not None:
-            self._marked = [n for n in self._marked if n != at] if at in self._marked else [*self._marked, at]
-            options.replace_option_prompt_at_index(at, self._label(at))
+        if (at := self.query_one(OptionList).highlighted) is None:
+            return
+        if at < len(self._items):
+            self._mark(self._items[at][0])
+        else:
+            self._ask_name(self._mark)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if event.option_index < len(self._items):
-            self.exit(self._marked or [event.option_index])
+            self.exit(self._marked or [self._items[event.option_index][0]])
         else:
-            self.push_screen(
-                Question("Its name:"), lambda name: self.exit(name) if name and name.strip() else None
-            )
+            self._ask_name(lambda name: self.exit(list(dict.fromkeys([*self._marked, name]))))
 
-    def _label(self, at: int) -> Text:
-        name, samples = self._items[at]
-        shown = ", ".join(display.printable(sample, 24) for sample in samples)
-        return Text.assemble(
-            "+ " if at in self._marked else "  ", (display.printable(name, 40), "bold"), "  ", (shown, "dim")
+    def _ask_name(self, then: Callable[[str], None]) -> None:
+        self.push_screen(
+            Question("Its name:"), lambda name: then(name.strip()) if name and name.strip() else None
         )
+
+    def _mark(self, name: str) -> None:
+        if name not in dict(self._items):
+            self._items.append((name, ()))
+        others = [each for each in self._marked if each != name]
+        self._marked = others if name in self._marked else [*others, name]
+        options = self.query_one(OptionList).set_options(self._labels())
+        options.highlighted = list(dict(self._items)).index(name)
+
+    def _labels(self) -> list[Text]:
+        labels = [
+            Text.assemble(
+                "+ " if name in self._marked else "  ",
+                (display.printable(name, 40), "bold"),
+                "  ",
+                (", ".join(display.printable(sample, 24) for sample in samples), "dim"),
+            )
+            for name, samples in self._items
+        ]
+        return labels + [Text(f"  {self._new}…")] * bool(self._new)
 
 
 def pick_sheet(headers: dict[str, Sequence[str]]) -> str | None:
     chosen = Picker("Which sheet?", list(headers.items())).run()
-    return list(headers)[chosen[0]] if isinstance(chosen, list) else None
+    return chosen[0] if chosen else None
 
 
-def pick_columns(table: Table, source: list[str] | None, target: str | None) -> tuple[list[str], str] | None:
+def pick_columns(
+    table: Table, sources: list[str] | None, targets: list[str] | None
+) -> tuple[list[str], list[str]] | None:
     """None if the user quits."""
     folded = [header.strip().casefold() for header in table.headers]
     names = [
@@ -77,13 +95,10 @@ def pick_columns(table: Table, source: list[str] | None, target: str | None) -> 
         for header, key, letter in zip(table.headers, folded, table.letters, strict=True)
     ]
     items = [(name, table.samples(position, _SAMPLES)) for position, name in enumerate(names)]
-    if not source:
-        if not isinstance(read := Picker("Which column holds the input?", items, several=True).run(), list):
-            return None
-        source = [names[position] for position in read]
-    if not target:
-        others = [item for item in items if item[0] not in source]
-        if (filled := Picker("Which column is to be filled?", others, new="A new column").run()) is None:
-            return None
-        target = filled if isinstance(filled, str) else others[filled[0]][0]
-    return source, target
+    if not sources:
+        unfilled = [item for item in items if item[0] not in (targets or ())]
+        sources = Picker("Which column holds the input?", unfilled, several=True).run()
+    if sources and not targets:
+        unread = [item for item in items if item[0] not in sources]
+        targets = Picker("Which column is to be filled?", unread, several=True, new="A new column").run()
+    return (sources, targets) if sources and targets else None
