@@ -43,7 +43,9 @@ def folder(tmp_path, monkeypatch):
 def server(home):
     with ScriptedServer(lambda cell: CAPITALS.get(cell, "")) as server:
         price = "price = { input = 1, output = 1 }"
-        (home / "wrangler.toml").write_text(f'[models.mine]\nmodel = "tiny"\nurl = "{server.url}"\n{price}\n')
+        (home / "wrangler.toml").write_text(
+            f'[models.mine]\nmodel = "tiny"\nbase_url = "{server.url}"\n{price}\n'
+        )
         yield server
 
 
@@ -54,7 +56,10 @@ def opened(rows, targets=("Clean",), models="rules", flags="all", in_place=False
     table = opening.open_table(options)
     destination = sheets.destination(table, None, in_place=in_place, force=True)
     return Review(
-        opening.open_targets(options, table, flags), opening.open_ladder(options), options.settings, destination
+        opening.open_targets(options, table, flags),
+        opening.open_ladder(options),
+        options.settings,
+        destination,
     )
 
 
@@ -68,7 +73,9 @@ def drive(review, script, size=(80, 24), **options):
                 for key in keys or [None]:
                     await pilot.press(*[key] if key else [])
                     await pilot.pause(0)
-                    while not (all(each.is_finished for each in app.workers) or isinstance(app.screen, Choice)):
+                    while not (
+                        all(each.is_finished for each in app.workers) or isinstance(app.screen, Choice)
+                    ):
                         await pilot.pause(0.02)
                     await pilot.pause(0)
 
@@ -136,7 +143,9 @@ def test_asking_takes_confirmations_corrections_and_skips_until_nothing_is_left(
         while app.asking:
             asked.append(rows[app.asking.row][0])
             assert asked[-1] in window(app)
-            await press(*{"ask accounts": ["tab"], "REF-62/north": ["enter"]}.get(asked[-1], [*"no", "enter"]))
+            await press(
+                *{"ask accounts": ["tab"], "REF-62/north": ["enter"]}.get(asked[-1], [*"no", "enter"])
+            )
         assert "Nothing more is worth asking, apart from 1 skipped row" in said(app.message)
         assert app.snapshot.counts["example"] == 6
 
@@ -239,7 +248,9 @@ def test_several_targets_share_one_undo_one_write_and_one_recipe():
         await press("p")
         await submit(app, press, "other.json")
 
-    drive(opened(CODES, ["Clean", "Kind"], flags="status", min_confidence=0.5), script, recipe=Path("job.json"))
+    drive(
+        opened(CODES, ["Clean", "Kind"], flags="status", min_confidence=0.5), script, recipe=Path("job.json")
+    )
     assert list(read_csv("in.wrangled.csv")[5].values()) == ["REF-62/north", "north 62", "REF", "ok", "ok"]
     recipe = read_recipe(Path("job.json"))
     assert [len(column.task.examples) for column in recipe.columns] == [4, 3]

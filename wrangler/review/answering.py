@@ -11,8 +11,8 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from wrangler import display, sheets, words
+from wrangler.choices import Choices
 from wrangler.engine.job import Job
-from wrangler.lms.choices import Choices
 from wrangler.review.dialogs import Choice, editable, plain
 from wrangler.review.state.snapshot import Snapshot
 from wrangler.review.state.spot_check import SpotCheck

@@ -11,11 +11,11 @@ from textual import work
 from textual.binding import BindingType
 
 from wrangler import display, sheets
+from wrangler.costs import total
 from wrangler.engine import consent, estimates
 from wrangler.engine.plan import Plan
 from wrangler.engine.run import Progress
 from wrangler.errors import WranglerError
-from wrangler.lms.model import total
 from wrangler.review.answering import Asking, SpotChecking, answer_dialog
 from wrangler.review.dialogs import Choice, Question, plain
 from wrangler.review.keys import KEYS
@@ -213,8 +213,9 @@ class ReviewApp(ReviewView):
                 if any(lost := sheets.losses(filled)):
                     emptied, name = display.plural(lost.emptied, "ok cell"), filled.column.target_name
                     losses.append(f'In "{name}", this empties {emptied} and changes {lost.changed:,}.')
-            must_ask = losses and self.review.destination.in_place and not self._yes
-            if must_ask and not self._agrees(*losses, y="write that into the file"):
+            harms = losses + ["This breaks the workbook's signature."] * targets[0].column.grid.is_signed
+            must_ask = harms and self.review.destination.in_place and not self._yes
+            if must_ask and not self._agrees(*harms, y="write that into the file"):
                 raise WranglerError("The file was left as it is.", "Press s to see the changes again.")
 
         with self._one_save, self.reported():

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from wrangler import sheets
 from wrangler.assessor.store import load_assessor
+from wrangler.costs import Budget
 from wrangler.engine import flow
 from wrangler.engine.consent import Consent
 from wrangler.engine.plan import Plan
@@ -16,7 +17,6 @@ from wrangler.engine.recipe import Recipe
 from wrangler.engine.run import Result, Watcher, fill
 from wrangler.engine.settings import Settings
 from wrangler.ladder import Ladder
-from wrangler.lms.budget import Budget
 from wrangler.review.state.drafts import Drafts
 from wrangler.review.state.target import TargetState
 from wrangler.targets import Target
