@@ -175,10 +175,12 @@ def test_taught_rows_count_for_less_than_typed_ones():
     taught = [Example((f"{n}.25 USD",), f"${n}.25") for n in range(2000)]
     taught += [Example(("4.75 EUR",), "$4.75"), Example(("3.33 USD",), "three")]
     taught += [Example((f"{n}.50 GBP",), f"£{n}.50") for n in range(300)]
+    taught += [Example((f"{n}.75 USD",), f"${n}") for n in range(250)]
     rule, guesses = fill(PRICES, "8.10 USD", "8.10 GBP", "8.10 EUR", taught=tuple(taught))
     assert guesses.answers[:2] == ["$8.10", "£8.10"]
     assert vetoed(guesses) == [False, False, True]
     assert rule.exceptions == ()
+    assert guesses.doubts[0] is None
     assert len(rule.trial().answers) == 5 + len(taught)
 
 

@@ -80,9 +80,10 @@ class Cover:
     def _committees(self, fits: Sequence[_Fit]) -> list[Committee]:
         found: list[Committee] = []
         for fit in sorted(fits, key=lambda fit: -fit.weight):
+            typed = sum(self.weights[example] == 1 for example in fit.fitted)
             if found and fit.weight >= 1 and (programs := _variants(fit, found[0])):
                 found.append(Committee(programs, fit.fitted, self.column.sample, found[0].examples))
-            elif fit.weight > 1 or len(self.weights) == 1 or _is_case(fit, found):
+            elif typed > 1 or len(self.weights) == 1 or _is_case(fit, found):
                 found.append(Committee(fit.programs, fit.fitted, self.column.sample))
         return found
 
@@ -182,9 +183,9 @@ def _variants(fit: _Fit, main: Committee) -> list[Program]:
 
 
 def _is_case(fit: _Fit, wider: Sequence[Committee]) -> bool:
-    """Tell a case that one example shows from an exception.
+    """Tell a case that one typed example shows, or only taught rows, from an exception.
 
-    Its program must do more than repeat it, and something in its row must be a reason to treat it apart.
+    Its program must do more than repeat its examples, and a row must show a reason to treat it apart.
     """
     example = fit.fitted[0]
     if fit.weight < 1 or (fit.gain <= 0 and example.output):

@@ -28,7 +28,8 @@ class Guard(NamedTuple):
 class Chooser:
     """Scores each branch on a row, from 0 to 1, by the weighted share of its guards that hold."""
 
-    def __init__(self, committees: Sequence[Committee], examples: Sequence[Example]) -> None:
+    def __init__(self, committees: Sequence[Committee]) -> None:
+        examples = [example for committee in committees for example in committee.examples]
         self.guards = [_guards(committee, examples) for committee in committees]
         self._committees, self._total = committees, len(examples)
 

@@ -3,7 +3,7 @@
 PHRASES = {
     "rule": "{0}",
     "rule_silent": "the rule does not apply to this row; type its answer",
-    "rule_risk": "{0}; check this row",
+    "rule_risk": "{0}",
     "rule_rivals": "the examples allow both {0} and {1}; type the right one",
     "rule_day_or_month": "day and month could be either way round, giving {0} or {1}; type the right one",
     "rule_swapped": "every example has {0}, and this row has {1}; type one row like it",

@@ -36,7 +36,7 @@ class Branches:
         self, committees: Sequence[Committee], examples: Mapping[Example, float], sample: Sequence[Input]
     ) -> None:
         self.committees = committees
-        self.chooser = Chooser(committees, list(examples)) if len(committees) > 1 else None
+        self.chooser = Chooser(committees) if len(committees) > 1 else None
         owners = [self.choose(row)[0] for row in sample]
         self.branches = []
         for number, committee in enumerate(committees):
