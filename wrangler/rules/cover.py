@@ -14,7 +14,7 @@ from wrangler.task import Example
 
 SEEDS = 5
 """A search fits this many examples at first; the others check what it finds."""
-WORK = 9_000
+WORK = 7_000
 """No search starts once this much is done, as `_work` counts it."""
 LABEL_WORK = 1_500
 """The same where the answers come from a list, which learners do better."""
