@@ -117,7 +117,8 @@ class Extractor:
         return self._choices.get(answer, self._choices.get(answer.casefold()))
 
     def _guesses(self, picks: Sequence[Pick], written: Sequence[str | None], known: bool) -> Guesses:
-        answers, doubts, signs = [], [], []
+        answers, signs = [], []
+        doubts: list[Reason | None] = []
         for n, (p, text) in enumerate(zip(picks, written, strict=True)):
             spelled, share = self._record.spell(p.span, text, n if known else None)
             answer = self._listed(spelled) if p.examples and not p.altered else None

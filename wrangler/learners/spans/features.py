@@ -212,7 +212,7 @@ class Features:
         """A span that starts at an edge stands for the blank answer."""
         t, previous = self.tokens, self._previous
         before, after = previous[starts], t.beside(1)[ends]
-        length = ends - starts + 1
+        length: Keys = ends - starts + 1
 
         def total(values: Keys | Flags, skip: int = 0) -> Keys:
             sums: Keys = np.r_[0, np.cumsum(values)]
@@ -230,7 +230,7 @@ class Features:
             "known kind": kind,
             "length": length,
             "rough length": np.array([_scale(length, 0.8), -_scale(length, 0.8, 0.5)]),
-            "chunks": self._chunks[ends] - self._chunks[starts] + 1,
+            "chunks": total(t.gap > 0, 1) + 1,
             "characters": total(t.size, 1) + t.size[starts] - t.gap[starts],
             "shapes": sequence(t.shape, runs=False),
             "looks": sequence(t.look, runs=True),

@@ -90,7 +90,7 @@ class Scored(NamedTuple):
 
 
 class Model(NamedTuple):
-    index: Index
+    vocabulary: Index
     weights: Reals
     counts: Reals
     """How many of the answers that it was fitted on have each feature."""
@@ -102,12 +102,12 @@ class Model(NamedTuple):
     blanks: int
 
     def score(self, features: Features) -> Scored:
-        ids = [self.index.find(block.keys) for block in features.blocks]
+        ids = [self.vocabulary.find(block.keys) for block in features.blocks]
         start, end, inside, joint = (self.weights.take(found).sum(0) for found in ids)
         lattice = shortlist(features.tokens, start + inside, end + inside, _SHORTLIST)
         starts, ends = lattice.starts, lattice.ends
         whole = features.whole(starts, ends)
-        ids.append(self.index.find(whole.keys))
+        ids.append(self.vocabulary.find(whole.keys))
         sums = np.cumsum(inside + joint)
         scores = start[starts] + end[ends] + self.weights.take(ids[-1]).sum(0)
         scores += (sums[ends] - sums[starts] + inside[starts]) * lattice.dilution()

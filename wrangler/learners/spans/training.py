@@ -121,15 +121,15 @@ class Training:
         stakes = np.maximum(learned, 0) * (counts >= _USUAL * np.maximum(answers, 1))
         stakes /= stakes.sum(0) + 1e-12
         # On a grid, sums are exact, so that no row's score depends on the rows before it.
-        tables = np.round(np.array([(means + learned).T, counts.T, stakes.T], order="C") / _GRAIN) * _GRAIN
+        weights, stakes = (np.round(table / _GRAIN) * _GRAIN for table in (means + learned, stakes))
         ends = [
             counts[ids[:, part.right]].max(1, initial=0)
             for part, ids in zip(self.parts, self.ids[:2], strict=False)
         ]
         fixed = np.concatenate(ends) >= np.maximum(answers, 2)
+        folds = zip(weights.T, counts.T, stakes.T, fixed.T, answers, blanks, strict=True)
         return [
-            Model(self.index, *tables[:, n], fixed[:, n], int(answers[n]), int(blanks[n]))
-            for n in range(len(answers))
+            Model(self.index, w.copy(), c.copy(), s.copy(), f, int(a), int(b)) for w, c, s, f, a, b in folds
         ]
 
 
