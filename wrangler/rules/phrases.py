@@ -1,7 +1,7 @@
 """The words for each reason that a rule gives. A template is formatted with the reason's facts."""
 
 PHRASES = {
-    "rule": "{0}",
+    "rule": "by rule",
     "rule_silent": "the rule does not apply to this row; type its answer",
     "rule_risk": "{0}",
     "rule_rivals": "the examples allow both {0} and {1}; type the right one",

@@ -11,7 +11,7 @@ from wrangler.rules.branch import Branch
 from wrangler.rules.column import Column
 from wrangler.rules.committee import Committee
 from wrangler.rules.cover import LABEL_WORK, WORK, Cover
-from wrangler.rules.evidence import Findings, Positions, distinct
+from wrangler.rules.evidence import Findings, Positions
 from wrangler.rules.guards import Chooser
 from wrangler.rules.hidden import CLEAR
 from wrangler.rules.search import Program
@@ -123,11 +123,7 @@ class Rule:
         )[1:]
 
     def explain(self, inputs: Sequence[Input], answers: Sequence[str]) -> list[Reason]:
-        found = self._findings(inputs)
-        pairs, index = distinct(list(zip(found.branches.tolist(), found.programs.tolist(), strict=True)))
-        programs = [self._whole.committees[branch].programs[number] for branch, number in pairs]
-        reasons = [Reason("rule", (self._words(program),)) for program in programs]
-        return [reasons[number] for number in index.tolist()]
+        return [Reason("rule")] * len(inputs)
 
     def kinds(self, inputs: Sequence[Input]) -> list[Hashable]:
         """Return a key for each row, which rows share if typing one would likely settle the others."""
