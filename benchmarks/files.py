@@ -46,7 +46,7 @@ def measure() -> list[tuple[str, str, str]]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         return [
-            _beside_pandas(folder, 100_000, 10, "; target 3 times, under 500 MB"),
+            _beside_pandas(folder, 100_000, 10, "; target 5 times, under 500 MB"),
             _beside_a_tenth(folder, 1_000_000),
             _beside_pandas(folder, 2_000, 500, ""),
         ]

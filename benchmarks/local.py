@@ -5,10 +5,10 @@ import transformers
 from columns import SMALL, column, seconds
 
 import wrangler
+from wrangler.frames import read_frame
+from wrangler.lms import shots
 from wrangler.lms.local import checkpoint, template
 from wrangler.lms.local.weights import load_network
-from wrangler.lms.model import Prompt
-from wrangler.task import Example
 
 _ROWS = 200
 # One at a time is slow and steady, so a part of the rows tells its pace.
@@ -25,8 +25,9 @@ def measure() -> list[tuple[str, str, str]]:
     network = load_network(folder, pack=False)
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder, padding_side="left")
     line_ends = [token for token in range(len(tokenizer)) if "\n" in tokenizer.decode(token)]
-    opening = template.opening(Prompt(tuple(Example((raw,), clean) for raw, clean in frame[:5].to_numpy())))
-    prompts = [opening + template.row((raw,)) for raw in frame["Raw"][5:]]
+    task = read_frame(frame, "Raw", ["Clean"])[0].task([])
+    questions = shots.questions(task, [(raw,) for raw in frame["Raw"][5:]], len(task.examples))
+    prompts = [template.opening(each.prompt) + template.row(each.input) for each in questions]
     answers = []
 
     @torch.inference_mode()
@@ -46,11 +47,11 @@ def measure() -> list[tuple[str, str, str]]:
         (
             work,
             f"{ours:.1f} s: {alone / ours:.1f} times faster",
-            f"row by row {alone:.0f} s (from {_ROWS_ALONE} rows); target 8",
+            f"row by row {alone:.0f} s (from {_ROWS_ALONE} rows); target 10",
         ),
         (
             work,
             f"{batched / ours:.1f} times faster; {same} answers the same",
-            f"batches of 16 {batched:.0f} s; target 4",
+            f"batches of 16 {batched:.0f} s; target 6",
         ),
     ]

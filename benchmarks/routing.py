@@ -16,7 +16,7 @@ from wrangler.lms.local import LocalModel
 from wrangler.lms.model import Prompt, Question
 from wrangler.storage import journal
 
-_JOB = {"source": "Raw", "target": "Clean", "models": ["rules", SMALL, LARGE]}
+_JOB = {"source": "Raw", "target": "Clean", "models": ["free", SMALL, LARGE]}
 _ROWS = 100_000
 
 

@@ -85,12 +85,22 @@ def read_frame(
         typed = {row: sheets.typed_answer(text) for row, text in enumerate(cells) if text and text.strip()}
         known = _known(examples, sources, list(map(str, targets)), n)
         entries = _choices(_own(choices, target, targets), str(target), list(typed.values()))
+        problems = faults | _overlong(cells) | vetoed(inputs, known.vetoed, typed)
+        wording, earlier = _own(instruction, target, targets), from_earlier_output(known.taught)
         jobs.append(
             Job(
-                inputs, row_names, typed, faults | _overlong(cells) | vetoed(inputs, known.vetoed, typed), known.examples,
-                _own(instruction, target, targets), sources, str(target), entries, from_earlier_output(known.taught),
+                inputs,
+                row_names,
+                typed,
+                problems,
+                known.examples,
+                wording,
+                sources,
+                str(target),
+                entries,
+                earlier,
             )
-        )  # fmt: skip
+        )
     return jobs
 
 

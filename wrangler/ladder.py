@@ -38,7 +38,7 @@ class Ladder:
         return [*filter(None, [self.free]), *(model.name for model in self.models)]
 
     def rungs(self, assessor: Assessor) -> list[Rung]:
-        """Even unnamed, the rules advise: they say much about how hard a row is, and about a model's answer."""
+        """Even unnamed, the rules advise: they say how hard a row is, and bear out a model's answer."""
         free = free_rungs(_encoder(self.encoder))
         if self.free != FREE:
             free = [replace(rung, advises=not self.free) for rung in free if rung.name == RULES]

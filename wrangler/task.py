@@ -50,7 +50,7 @@ class Outcome(NamedTuple):
 
 
 class Answered(NamedTuple):
-    """What a route said of a row in the past: for a recipe to repeat, or for the free routes to learn from."""
+    """What a route said of a row in the past: to repeat, or for the free routes to learn from."""
 
     input: Input
     value: str

@@ -24,7 +24,7 @@ _PHRASES = METHODS | {
     "under threshold": "the confidence is under the threshold; check this row",
     "off the list": "'{0}' is not among the choices; pick one, or add it to the list",
     "new answer": "no example has the answer '{0}'; type it in one row, or list the answers with --choices",
-    "new kind": "the recipe never saw a row laid out like this; type its answer, and apply with --save-recipe",
+    "new kind": "the recipe never saw a row laid out like this; type it, and apply with --save-recipe",
     "hidden digits": "the cell shows {0} and holds {1}, and the examples allow both; type one such row",
     "unlikely": "no model on the list is likely to get this row right; type it, or add a stronger model",
     "no method": "nothing free explains the examples for this row; type it, or add a model",
@@ -36,8 +36,8 @@ _PHRASES = METHODS | {
     "stopped": "the run stopped before this row; run again to go on",
     "not run": "the model was not run; run it, or type this row",
     # What looks wrong among the examples.
-    "typo": "Is '{0}' a typo? For '{1}' it breaks the rule that the other examples follow, which gives '{2}'.",
-    "example off the list": "The example '{1}' for '{0}' is not among the choices, so nothing is learned from it.",
+    "typo": "Is '{0}' a typo? For '{1}' it breaks the rule of the other examples, which gives '{2}'.",
+    "example off the list": "'{1}' for '{0}' is not among the choices, so nothing is learned from it.",
 }
 
 

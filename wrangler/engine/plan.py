@@ -74,7 +74,7 @@ class Plan:
         closed: Collection[str],
         cap: float | None,
     ) -> Routing:
-        """A row that `tried` a route gets the most promising stronger one. `outlooks` revise the forecasts."""
+        """A row that `tried` a route gets the most promising stronger one. `outlooks` revise forecasts."""
         assessment, settings = self.assessment, self.settings
         if not rows or not (routes := assessment.routes):
             return Routing({}, {}, set())

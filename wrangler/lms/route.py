@@ -130,7 +130,7 @@ class ModelRoute:
         )
 
     def _is_new(self, answer: str | None, cells: Input) -> bool:
-        """Where the examples repeat a few answers, one that is neither those nor in the row may be invented."""
+        """Where the examples repeat a few answers, any other that is not in the row may be invented."""
         if not answer or not self.usual or answer in self.usual:
             return False
         return answer.casefold() not in " ".join(cells).casefold()

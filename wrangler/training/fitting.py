@@ -22,7 +22,7 @@ from wrangler.training.tables import Table, fit_classifier, fit_trees, is_drill,
 
 _DEVIATIONS = (0.5, 1.0, 1.5, 2.0, 3.0)
 _DRILL_WEIGHT = 0.3
-# A case with fewer rows than this weighs less; past it, its rows share their weight, since they fail together.
+# A case with fewer rows than this weighs less; past it, its rows share their weight, as they fail together.
 _FULL_CASE = 24
 # The methods were designed on the groups that are not held out, so those count less in the last stage.
 _SEEN_WEIGHT = 0.5
@@ -61,7 +61,7 @@ class Judged(NamedTuple):
 def build(
     cases: Sequence[Case], directions: Mapping[str, Mapping[str, int]], fallback: Assessor | None = None
 ) -> tuple[Assessor, Shipped]:
-    """`directions` are those of each free kind of route. A kind that no case has keeps its `fallback` gate."""
+    """`directions` are those of each free kind of route. One that no case has keeps its `fallback` gate."""
     weights, systems = case_weights(cases), _measure(cases)
     gates: dict[str, Gate] = dict(fallback.gates) if fallback else {}
     judged: list[Judged] = []

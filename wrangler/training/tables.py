@@ -70,7 +70,7 @@ def is_held_out(group: str) -> bool:
 
 
 def fit_trees(rows: Table, directions: Mapping[str, int]) -> Classifier:
-    """Shallow trees, held to the directions that are known. Rows of a column are alike, so leaves are large."""
+    """Shallow trees, held to the known directions. A column's rows are alike, so leaves are large."""
     from sklearn.ensemble import HistGradientBoostingClassifier
     from threadpoolctl import threadpool_limits
 

@@ -60,7 +60,7 @@ class Advice(NamedTuple):
         for row, text, settles, guess in self.type_next:
             hint = "" if guess is None else f" → {display.printable(guess or BLANK, 40)}?"
             tell(
-                f"  row {row}: {display.printable(text, 50)}{hint} (bears on {display.plural(settles, 'row')})",
+                f"  row {row}: {display.printable(text, 50)}{hint} (one of {settles:,} in like doubt)",
                 to=console,
             )
 

@@ -96,7 +96,8 @@ def _show_target(finished: Finished, console: Console) -> None:
             to=console,
         )
     if trust.would_add:
-        more = f"{display.plural(trust.would_add, 'more cell')}, about {trust.would_add_wrong:,.0f} of them wrong"
+        more = display.plural(trust.would_add, "more cell")
+        more += f", about {trust.would_add_wrong:,.0f} of them wrong"
         tell(f"--min-confidence {trust.lower_threshold:g} would write {more}.", to=console)
     for name, track in result.tracks.items():
         tell(
@@ -170,8 +171,8 @@ def _difference(finished: Finished) -> str | None:
         return None
     unseen = f", and {new:.0%} are laid out as none of those was" * (new > 0)
     return (
-        f"This file differs much from the one that the recipe was made on: {now:.0%} of its inputs are ok, against "
-        f"{then:.0%} then{unseen}. Check that it is the same export."
+        f"This file differs much from the one that the recipe was made on: {now:.0%} of its inputs are "
+        f"ok, against {then:.0%} then{unseen}. Check that it is the same export."
     )
 
 
