@@ -33,5 +33,5 @@ def digest(data: bytes) -> str:
 def too_large(name: str) -> WranglerError:
     return WranglerError(
         f"{name} holds more than {MAX_BYTES // 1024**3} GB of data, which is Wrangler's limit.",
-        "Split it, or copy the columns that you need to a new file.",
+        "Only transform and apply take more, from a CSV or Parquet file. Use those, or split it.",
     )

@@ -143,7 +143,7 @@ def beside(origin: Origin) -> Path:
 
 def _check_suffix(path: Path, origin: Origin) -> None:
     suffix, needed = path.suffix.lower(), origin.workbook_suffix
-    if suffix != needed.lower() if needed else suffix in WORKBOOK_SUFFIXES:
+    if suffix != needed.lower() if needed else suffix in (*WORKBOOK_SUFFIXES, ".parquet"):
         raise UsageError(
             f"The output keeps the input's format, which {path.name} does not fit.",
             f"Give -o a name that ends in {needed or origin.path.suffix or '.csv'}.",

@@ -1,24 +1,38 @@
 """How a text table separates and quotes its fields."""
 
 import importlib.util
+import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from wrangler.sheets.grid import TOP_ROWS, Top
 from wrangler.sheets.headers import find_header, names_found
+from wrangler.sheets.text.encoding import LONGEST_RECORD
 
 # Where two fit equally well, the comma is the likelier to be part of a value.
 _SEPARATORS = "\t;|,"
-_NEEDS_QUOTES = re.compile(r'["\r\n,;\t]|^\s')
+_MARKS = '"\r\n,;\t'
+_NEEDS_QUOTES = re.compile(f"[{_MARKS}]")
+_LEADING_SPACE = re.compile(r"\0\s")
 
 # Commas that belong to a value, as in "May 1, 2024", 1,234.50 and 12,5.
 _INNER_COMMAS = re.compile(r"[,;|] |(?<![\d,])\d{1,3}(?:,\d{3})+(?![\d,])|(?<![\d,])\d+,\d+(?![\d,])")
 _BACKSLASH = re.compile(r'\\[\\"]?')
+
+_SAMPLED_LINES = 5_000
+
+Batches = Iterable[list[str]]
+"""A text's lines, some at a time."""
+
+
+def lines_of(text: str) -> list[str]:
+    """str.splitlines also breaks at characters that are ordinary text in a table."""
+    return io.StringIO(text, newline="").readlines()
 
 
 def _own_csv() -> Any:
@@ -53,13 +67,7 @@ class Dialect:
 
     def records(self, lines: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
         """Each record's exact text, with its line end, and its values."""
-        reader = _csv.reader(
-            map(_escape_lone_backslashes, lines) if self.backslashes else lines,
-            delimiter=self.separator,
-            skipinitialspace=bool(self.padding),
-            escapechar="\\" if self.backslashes else None,
-            strict=True,
-        )
+        reader = self._reader(lines)
         start = 0
         while start < len(lines):
             try:
@@ -78,6 +86,27 @@ class Dialect:
                 yield lines[start], list(map(self._value, fields))
                 start += 1
 
+    def split(self, batches: Batches) -> Iterator[tuple[list[str], list[list[str]]]]:
+        """Whole records and their values, a batch at a time. A record may go on in the next batch."""
+        held: list[str] = []
+        done = size = failed = 0
+        for lines in chain(batches, [[]]):
+            held += lines
+            size += sum(map(len, lines))
+            # Doubling keeps the work on a very long record in step with its length.
+            if lines and size < 2 * failed:
+                continue
+            records, rows, used = self._whole_records(held)
+            held, done = held[used:], done + used
+            size = failed = sum(map(len, held))
+            if records:
+                yield records, rows
+            if held and (not lines or size > LONGEST_RECORD):
+                raise UnclosedQuote(done)
+
+    def values(self, records: list[str]) -> list[list[str]]:
+        return self._whole_records(records)[1]
+
     def fields(self, body: str) -> list[str]:
         """Split a record without its line end, keeping each field's quotes and padding."""
         if '"' not in body:
@@ -88,10 +117,19 @@ class Dialect:
         """Spell a value. The other usual separators are quoted too, as a reader may split on any."""
         if self.backslashes:
             text = text.replace("\\", "\\\\")
-        if self.quote_all or _NEEDS_QUOTES.search(text) or self.separator in text:
+        if self.quote_all or _NEEDS_QUOTES.search(text) or self.separator in text or text[:1].isspace():
             # Spreadsheets do not see a quote that follows padding.
             return '"' + text.replace('"', '\\"' if self.backslashes else '""') + '"'
         return self.padding + text if column else text
+
+    def column(self, texts: list[str], column: int) -> list[str]:
+        """Spell the values of a new column, of which an empty one takes nothing."""
+        joined = "\0" + "\0".join(texts)
+        is_plain = not (self.quote_all or self.backslashes or self.padding)
+        has_marks = any(map(joined.__contains__, _MARKS + self.separator))
+        if is_plain and not has_marks and not _LEADING_SPACE.search(joined):
+            return texts
+        return [text and self.field(text, column) for text in texts]
 
     def leaves_marks(self, line: str) -> bool:
         """True if the unquoted fields hold another separator that seems to be no part of a value."""
@@ -100,11 +138,11 @@ class Dialect:
         )
         return not set(_SEPARATORS).isdisjoint(_INNER_COMMAS.sub("", loose))
 
-    def first_misfit(self, lines: Sequence[str]) -> int | None:
+    def first_misfit(self, batches: Batches) -> int | None:
         r"""The index of the first line with an open quote, or with \" in quotes that do not pair up."""
         line, escaped = 0, None
         try:
-            for record, _ in self.records(lines):
+            for record in chain.from_iterable(records for records, _ in self.split(batches)):
                 if '\\"' in record or (escaped is not None and '"' in record):
                     fields = [field.lstrip(self.padding) for field in self.fields(record.rstrip("\r\n"))]
                     if any(field.startswith('"') and '\\"' in field for field in fields):
@@ -116,12 +154,33 @@ class Dialect:
                         return escaped
                     # Its value may go on in the next lines.
                     escaped = escaped if fields[-1].endswith('\\"') else None
-                end = 0
-                while end < len(record):
-                    end, line = end + len(lines[line]), line + 1
+                line += len(lines_of(record)) if '"' in record else 1
         except UnclosedQuote:
             return line
         return None
+
+    def _whole_records(self, lines: list[str]) -> tuple[list[str], list[list[str]], int]:
+        """Those before any unclosed quote, with their values and their number of lines."""
+        with suppress(_csv.Error):
+            # Most batches have a record on each line, and then need no step in Python.
+            if len(rows := list(self._reader(lines))) == len(lines):
+                return lines, rows, len(lines)
+        pairs: list[tuple[str, list[str]]] = []
+        used = len(lines)
+        try:
+            pairs.extend(self.records(lines))
+        except UnclosedQuote as error:
+            used = error.args[0]
+        return [record for record, _ in pairs], [values for _, values in pairs], used
+
+    def _reader(self, lines: Iterable[str]) -> Any:
+        return _csv.reader(
+            map(_escape_lone_backslashes, lines) if self.backslashes else lines,
+            delimiter=self.separator,
+            skipinitialspace=bool(self.padding),
+            escapechar="\\" if self.backslashes else None,
+            strict=True,
+        )
 
     @cached_property
     def _quoted(self) -> re.Pattern[str]:
@@ -149,9 +208,12 @@ def top_rows(rows: Iterable[list[str]]) -> Top:
     return dict(islice(filled, TOP_ROWS))
 
 
-def detect(lines: Sequence[str], separator: str | None, usual: str, wanted: Sequence[str]) -> Dialect:
+def detect(
+    read: Callable[[], Batches], has_escapes: bool, separator: str | None, usual: str, wanted: Sequence[str]
+) -> Dialect:
     """The dialect that shows the wanted headers and the most regular table. `usual` settles a tie."""
-    escapes = (False, True) if any('\\"' in line for line in lines) else (False,)
+    lines = list(islice(chain.from_iterable(read()), _SAMPLED_LINES))
+    escapes = (False, True) if has_escapes else (False,)
     dialects = (Dialect(mark, backslashes=each) for mark in separator or _SEPARATORS for each in escapes)
     candidates = [_refine(dialect, lines, wanted) for dialect in dialects]
 
@@ -165,19 +227,20 @@ def detect(lines: Sequence[str], separator: str | None, usual: str, wanted: Sequ
         return names_found(header, wanted), len(header) > 1, is_clean, regular, len(header), spare
 
     best = max(candidates, key=fit)[0]
-    return _settle_backslashes(best, lines) if len(escapes) > 1 else best
+    return _settle_backslashes(best, read) if has_escapes else best
 
 
-def _settle_backslashes(dialect: Dialect, lines: Sequence[str]) -> Dialect:
+def _settle_backslashes(dialect: Dialect, read: Callable[[], Batches]) -> Dialect:
     r"""The whole file decides, since \" may also be the end of a value, as in "C:\temp\"."""
     misfits = []
     for backslashes in (False, True):
         candidate = replace(dialect, backslashes=backslashes)
-        if (misfit := candidate.first_misfit(lines)) is None:
+        if (misfit := candidate.first_misfit(read())) is None:
             return candidate
         misfits.append(misfit)
     line = max(misfits)
-    raise MixedQuotes(line) if '\\"' in lines[line] else UnclosedQuote(line)
+    text = next(islice(chain.from_iterable(read()), line, None))
+    raise MixedQuotes(line) if '\\"' in text else UnclosedQuote(line)
 
 
 def _refine(

@@ -1,56 +1,100 @@
-"""Bytes to text and back, in the same encoding."""
+"""Bytes to text and back, in the same encoding, without ever holding a whole file."""
 
 import codecs
-from typing import NamedTuple
+import io
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import IO, NamedTuple
 
 from wrangler.errors import UsageError, WranglerError
 
-_SAVED_BY_SPREADSHEETS = ["utf_8", "utf_16", "cp1252"]
 BOM = "\ufeff"
+LONGEST_RECORD = 32_000_000
+"""Characters. It bounds what one unclosed quote can make a reader hold."""
+
+_CHUNK = 1 << 20
+_MARKED = ("utf-8", "utf-16-le", "utf-16-be")
+
+Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+"""Opens the same bytes again, from their start."""
 
 
-class Decoded(NamedTuple):
-    text: str
+class Encoding(NamedTuple):
     codec: str
-    bom: str
+    needs_mark: bool
+    """True for plain ASCII that nobody named an encoding for: other characters then need a byte-order mark."""
+    has_escapes: bool
+    r"""Whether \" occurs anywhere."""
 
 
-def decode(data: bytes, name: str, encoding: str | None) -> Decoded:
-    codec = _exact(encoding or _detect(data, name), data)
-    try:
-        text = data.decode(codec)
-    except (UnicodeError, LookupError):
-        raise UsageError(f"{name} is not in the encoding {encoding}.", "Give --encoding another.") from None
-    return Decoded(text.removeprefix(BOM), codec, BOM if text.startswith(BOM) else "")
+@contextmanager
+def text_of(opener: Opener, codec: str) -> Iterator[io.TextIOWrapper]:
+    with opener() as file:
+        yield io.TextIOWrapper(file, codec, newline="")
 
 
-def _detect(data: bytes, name: str) -> str:
-    from charset_normalizer import from_bytes
+def find_encoding(opener: Opener, name: str, encoding: str | None) -> Encoding:
+    """The byte-order mark decides, and then the first encoding in which the whole file is valid."""
+    with opener() as file:
+        start = file.read(4)
+    marked = [codec for codec in _MARKED if start.startswith(BOM.encode(codec))]
+    for codec in [_exact(encoding, start)] if encoding else marked or ["utf-8", "cp1252"]:
+        with suppress(UnicodeError, LookupError), text_of(opener, codec) as text:
+            is_ascii, has_escapes, last, unbroken = True, False, "", 0
+            while chunk := text.read(_CHUNK):
+                is_ascii &= chunk.isascii()
+                has_escapes = has_escapes or '\\"' in last + chunk
+                last, unbroken = chunk[-1], 0 if "\n" in chunk or "\r" in chunk else unbroken + len(chunk)
+                if unbroken > LONGEST_RECORD:
+                    raise WranglerError(
+                        f"A line of {name} is over {LONGEST_RECORD:,} characters.",
+                        "Check that it is a table.",
+                    )
+            return Encoding(codec, is_ascii and not encoding, has_escapes)
+    if encoding:
+        raise UsageError(f"{name} is not in the encoding {encoding}.", "Give --encoding another.")
+    raise WranglerError(
+        f"{name} is not a workbook, nor text in UTF-8, UTF-16 or Windows-1252.",
+        "If it is text, name its encoding with --encoding, such as cp1251, gbk or shift_jis.",
+    )
 
-    # The byte-order mark decides, and then the first encoding in which the whole file is valid.
-    # A larger sample would be scored for looking like prose, which misreads tables.
-    match = from_bytes(
-        data,
-        steps=1,
-        chunk_size=1,
-        threshold=10,
-        cp_isolation=_SAVED_BY_SPREADSHEETS,
-        preemptive_behaviour=False,
-    ).best()
-    if match is None:
-        raise WranglerError(
-            f"{name} is not a workbook, nor text in UTF-8, UTF-16 or Windows-1252.",
-            "If it is text, name its encoding with --encoding, such as cp1251, gbk or shift_jis.",
-        )
-    return match.encoding
+
+def write_text(batches: Iterable[str], encoding: Encoding, file: IO[bytes]) -> list[str]:
+    """Returns messages for the user."""
+    # Only a note can hold a character that the encoding lacks. It is spelled out, as \u0142.
+    encoder = codecs.getincrementalencoder(encoding.codec)("backslashreplace")
+    is_marked = False
+    for batch in batches:
+        # Without the mark, Excel on Windows would read the first other character in its own code page.
+        if encoding.needs_mark and not is_marked and not batch.isascii():
+            _prepend(codecs.BOM_UTF8, file)
+            is_marked = True
+        file.write(encoder.encode(batch))
+    file.write(encoder.encode("", final=True))
+    return [
+        "The output is no longer plain ASCII, so it starts with a UTF-8 byte-order mark."
+        " --encoding utf-8 leaves that out."
+    ] * is_marked
 
 
-def _exact(encoding: str, data: bytes) -> str:
+def _prepend(start: bytes, file: IO[bytes]) -> None:
+    size = file.tell()
+    for offset in reversed(range(0, size, _CHUNK)):
+        file.seek(offset)
+        chunk = file.read(min(_CHUNK, size - offset))
+        file.seek(offset + len(start))
+        file.write(chunk)
+    file.seek(0)
+    file.write(start)
+    file.seek(size + len(start))
+
+
+def _exact(encoding: str, start: bytes) -> str:
     """The codec that neither adds nor drops a byte-order mark, and keeps the byte order."""
     try:
         codec = codecs.lookup(encoding).name.removesuffix("-sig")
     except (LookupError, ValueError):
         raise UsageError(f'There is no encoding "{encoding}".', "Try utf-8, cp1250 or gbk.") from None
     if codec in ("utf-16", "utf-32"):
-        return f"{codec}-be" if data.startswith(BOM.encode(f"{codec}-be")) else f"{codec}-le"
+        return f"{codec}-be" if start.startswith(BOM.encode(f"{codec}-be")) else f"{codec}-le"
     return codec

@@ -1,0 +1,39 @@
+"""Some rows of a Parquet file's columns, as text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from wrangler.sheets.grid import Cells, Filling, Speller
+
+Changes = dict[int, dict[int, str | float | None]]
+"""By column and then by position in the block. An empty text clears a target's cell."""
+
+
+@dataclass
+class ParquetBlock:
+    rows: range
+    columns: dict[int, Cells]
+
+    def read(self, columns: Sequence[int], rows: Sequence[int]) -> list[Cells]:
+        return [self.columns.get(column) or Cells([""] * len(rows)) for column in columns]
+
+    @staticmethod
+    def unescape(text: str) -> str:
+        return text
+
+    @staticmethod
+    def speller(cells: Cells, examples: Sequence[int]) -> Speller:
+        """Nothing runs a Parquet cell as a formula. Whether the answers fit a type is seen when all are in."""
+        return lambda text: text if text.isascii() or text.encode(errors="replace").decode() == text else None
+
+    def changed(self, fillings: Sequence[Filling]) -> Changes:
+        changes: Changes = {}
+        for layout, entries in fillings:
+            own = {entry.row - self.rows.start: entry for entry in entries}
+            changes[layout.target] = {
+                at: each.value for at, each in own.items() if isinstance(each.value, str)
+            }
+            for flag in ("status", "confidence", "note"):
+                if (column := getattr(layout, flag)) is not None:
+                    changes[column] = {at: getattr(entry, flag) for at, entry in own.items()}
+        return changes
