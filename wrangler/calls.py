@@ -6,8 +6,10 @@ from collections.abc import Hashable, Sequence
 import pandas as pd
 
 from wrangler import frames
-from wrangler.costs import BudgetSpent
+from wrangler.costs import Budget, BudgetSpent
+from wrangler.engine.job import Job
 from wrangler.engine.plan import Plan
+from wrangler.engine.recipe import ColumnRecipe
 from wrangler.engine.run import Result, fill
 from wrangler.ladder import Ladder, build_ladder
 
@@ -18,16 +20,22 @@ def ladder_of(models: Models) -> Ladder:
     return build_ladder(models.split(",") if isinstance(models, str) else models, hosted_defaults=False)
 
 
-def results_of(plans: Sequence[Plan]) -> list[Result]:
-    results = fill(plans)
+def jobs_of(frame: pd.DataFrame, recipes: Sequence[ColumnRecipe]) -> list[Job]:
+    return [frames.read_frame(frame, list(each.task.sources), [each.task.target])[0] for each in recipes]
+
+
+def results_of(plans: Sequence[Plan], budget: Budget | None = None) -> list[Result]:
+    results = fill(plans, budget=budget)
     for result in results:
         if result.stopped and not isinstance(result.stopped, BudgetSpent):
             raise result.stopped
     return results
 
 
-def filled(plans: Sequence[Plan], index: pd.Index, several: Sequence[Hashable] | None) -> pd.DataFrame:
-    pairs = zip(plans, results_of(plans), strict=True)
+def filled(
+    plans: Sequence[Plan], index: pd.Index, several: Sequence[Hashable] | None, budget: Budget | None = None
+) -> pd.DataFrame:
+    pairs = zip(plans, results_of(plans, budget), strict=True)
     return frames.side_by_side(
         [frames.outcomes_frame(plan, each.outcomes, index) for plan, each in pairs], several
     )

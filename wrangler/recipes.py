@@ -5,16 +5,16 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import pandas as pd
 
-from wrangler import frames
 from wrangler.assessor.store import load_assessor
-from wrangler.calls import Models, filled, ladder_of, warn
+from wrangler.calls import Models, filled, jobs_of, ladder_of, warn
 from wrangler.engine import flow, recipe
-from wrangler.engine.job import Job
 from wrangler.ladder import Ladder, recipe_ladder
+
+Frame = TypeVar("Frame")
 
 
 def load(path: str | os.PathLike[str]) -> "Recipe":
@@ -48,31 +48,33 @@ class Recipe:
 
         write_recipe(self.data, Path(path))
 
-    def apply(
-        self, frame: pd.DataFrame, *, models: Models = None, budget: float | None = None
-    ) -> pd.DataFrame:
+    def apply(self, frame: Frame, *, models: Models = None, budget: float | None = None) -> Frame:
         """Returns what `transform` does. A cell that is already filled is kept, and teaches nothing.
 
-        A loaded recipe uses a model that is hosted, or yet to be downloaded, only if `models` names it.
+        A Dask frame gives a lazy one. A loaded recipe uses a model that is hosted, or yet to be downloaded,
+        only if `models` names it.
         """
         ladder, settings = self._ladder(models), replace(self.data.settings, budget=budget)
+        if hasattr(type(frame), "map_partitions"):
+            from wrangler.big import frames
+            from wrangler.big.kit import Kit
+
+            kit = Kit.of(self._fit(ladder), ladder, settings, self._is_trusted or models is not None)
+            return cast(Frame, frames.apply(frame, kit, self._several))
+        whole = cast(pd.DataFrame, frame)
         plans = [
             flow.plan_applying(fitted, job, settings)
-            for fitted, job in zip(self._fit(ladder), self._jobs(frame), strict=True)
+            for fitted, job in zip(self._fit(ladder), jobs_of(whole, self.data.columns), strict=True)
         ]
-        return filled(plans, frame.index, self._several)
+        return cast(Frame, filled(plans, whole.index, self._several))
 
     def learn(self, frame: pd.DataFrame) -> "Recipe":
-        """A new recipe, with the frame's filled cells among its examples. They replace any that they contradict."""
+        """A new recipe, with the frame's filled cells among its examples, in place of any they contradict."""
         assessor = load_assessor()
         rungs = self._ladder(None).rungs(assessor)
-        pairs = zip(self.data.columns, self._jobs(frame), strict=True)
+        pairs = zip(self.data.columns, jobs_of(frame, self.data.columns), strict=True)
         columns = tuple(recipe.fold(column, job, rungs, assessor).recipe for column, job in pairs)
         return Recipe(self.data._replace(columns=columns), self._several, is_trusted=self._is_trusted)
-
-    def _jobs(self, frame: pd.DataFrame) -> list[Job]:
-        tasks = [column.task for column in self.data.columns]
-        return [frames.read_frame(frame, list(task.sources), [task.target])[0] for task in tasks]
 
     def _ladder(self, models: Models) -> Ladder:
         ladder = self._own_ladder if models is None else ladder_of(models)

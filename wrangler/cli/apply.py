@@ -21,6 +21,10 @@ from wrangler.cli.options import (
     Yes,
 )
 
+Workers = Annotated[
+    int | None, Option(metavar="N", min=1, help="Processes for a large file; by default one for each core.")
+]
+
 
 def apply(
     recipe: Annotated[Path, Argument(metavar="RECIPE", help="A file that --save-recipe wrote.")],
@@ -36,6 +40,10 @@ def apply(
     min_confidence: Annotated[float | None, Option(metavar="P", help="In place of the recipe's.")] = None,
     no_reject: NoReject = False,
     budget: Cap = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+    ] = None,
+    workers: Workers = None,
     sheet: Sheet = None,
     header_row: HeaderRow = None,
     encoding: Encoding = None,
@@ -54,6 +62,7 @@ def apply(
     from dataclasses import replace
 
     from wrangler.cli.applying import Applying, Reading, Writing
+    from wrangler.cli.streaming import Run
     from wrangler.storage.recipes import read_recipe
 
     stored = read_recipe(recipe)
@@ -64,8 +73,11 @@ def apply(
         budget=budget,
         **{name: value for name, value in thresholds.items() if value is not None},
     )
-    applying = Applying(stored, models, settings, Reading(sheet, header_row, encoding, separator), yes, json)
-    if dry_run:
-        applying.estimate(files)
-    else:
-        applying.run(files, Writing(output, in_place, force, flags), save_recipe)
+    with Run(yes, budget, workers, None if dry_run else scheduler) as run:
+        applying = Applying(
+            stored, models, settings, Reading(sheet, header_row, encoding, separator), run, json
+        )
+        if dry_run:
+            applying.estimate(files)
+        else:
+            applying.fill(files, Writing(output, in_place, force, flags), save_recipe)

@@ -8,12 +8,18 @@ from typing import NamedTuple
 
 from wrangler import display, sheets
 from wrangler.assessor.store import load_assessor
+from wrangler.big import steps
+from wrangler.big import stream as streams
+from wrangler.big.kit import Kit
+from wrangler.big.sample import Sample
+from wrangler.big.stream import Stream
 from wrangler.cli import finishing, opening
-from wrangler.cli.reports import dry_run, summary
-from wrangler.cli.supervision import Supervisor
+from wrangler.cli.reports import sampled, summary
+from wrangler.cli.streaming import Run
 from wrangler.cli.terminal import complain, print_json, tell
-from wrangler.costs import Budget, BudgetSpent
+from wrangler.costs import BudgetSpent
 from wrangler.engine import flow, recipe
+from wrangler.engine.job import Job
 from wrangler.engine.plan import Plan
 from wrangler.engine.run import Result, fill
 from wrangler.engine.settings import MIN_CONFIDENCE, Settings
@@ -44,51 +50,52 @@ class Applying:
         models: str | None,
         settings: Settings,
         reading: Reading,
-        yes: bool,
+        run: Run,
         json: bool,
     ) -> None:
-        self.stored, self.settings, self.reading, self.yes, self.json = stored, settings, reading, yes, json
+        self.stored, self.settings, self.reading, self.run, self.json = stored, settings, reading, run, json
         self.ladder = recipe_ladder(stored.models) if models is None else build_ladder(models.split(","))
         self.assessor = load_assessor()
         self.rungs = self.ladder.rungs(self.assessor)
         self.fitted = [recipe.load(column, self.rungs, self.assessor) for column in stored.columns]
         tell(*self.ladder.messages)
         if settings.min_confidence < MIN_CONFIDENCE:
-            tell(
-                f"Cells are marked ok from a confidence of {settings.min_confidence:g}, not the usual {MIN_CONFIDENCE}."
-            )
+            gate = f"{settings.min_confidence:g}, not the usual {MIN_CONFIDENCE}"
+            tell(f"Cells are marked ok from a confidence of {gate}.")
 
     def estimate(self, files: Sequence[Path]) -> None:
-        plans = [plan for file in files for plan in self._plans(self._open(file, "all")[1])]
-        dry_run.show(plans, self.json)
+        plans: list[Plan] = []
+        samples: list[Sample | None] = []
+        for file in files:
+            jobs, own = self._sampled(file)
+            plans += self._plans(jobs)
+            samples += own or [None] * len(jobs)
+        sampled.show(plans, samples, self.json)
 
-    def run(self, files: Sequence[Path], writing: Writing, save_recipe: Path | None) -> None:
+    def fill(self, files: Sequence[Path], writing: Writing, save_recipe: Path | None) -> None:
         outputs = _outputs(files, writing.output)
         if save_recipe:
             self._learn(files, save_recipe)
-        budget, documents, errors = Budget(self.settings.budget), [], []
-        with Supervisor(self.yes, self.settings.budget) as supervisor:
-            for file, output in zip(files, outputs, strict=True):
-                try:
-                    finished, path = self._fill(file, writing, output, supervisor, budget)
-                except (WranglerError, OSError) as error:
-                    if len(files) == 1:
-                        raise
-                    complain(error)
-                    errors.append(file.name)
-                    continue
-                if self.json and len(files) > 1:
-                    documents.append(summary.document(finished, path))
-                else:
-                    summary.show(finished, path, self.json)
-                results: list[Result] = [each.result for each in finished]
-                if file is files[-1] or not all(
-                    isinstance(each.stopped, BudgetSpent | None) for each in results
-                ):
-                    break
-                errors += [file.name] * any(each.stopped for each in results)
+        documents, errors = [], []
+        for file, output in zip(files, outputs, strict=True):
+            try:
+                finished, path = self._fill(file, writing, output)
+            except (WranglerError, OSError) as error:
+                if len(files) == 1:
+                    raise
+                complain(error)
+                errors.append(file.name)
+                continue
+            if self.json and len(files) > 1:
+                documents.append(summary.document(finished, path))
             else:
-                results = []
+                summary.show(finished, path, self.json)
+            results: list[Result] = [each.result for each in finished]
+            if file is files[-1] or not all(isinstance(each.stopped, BudgetSpent | None) for each in results):
+                break
+            errors += [file.name] * any(each.stopped for each in results)
+        else:
+            results = []
         if documents:
             print_json({"files": documents})
         finishing.raise_any_stop(results)
@@ -98,56 +105,79 @@ class Applying:
             )
             raise WranglerError(cause, "See why above, and run again on those.")
 
-    def _fill(
-        self, file: Path, writing: Writing, output: Path | None, supervisor: Supervisor, budget: Budget
-    ) -> tuple[list[summary.Finished], Path]:
-        table, targets = self._open(file, writing.flags)
+    def _fill(self, file: Path, writing: Writing, output: Path | None) -> tuple[list[summary.Finished], Path]:
+        run, consent = self.run, self.run.supervisor.consent
+        table, targets, stream = self._open(file, writing.flags, 0 if run.cluster else streams.QUICKER_ROWS)
         if output and output.is_dir():
             output = output / sheets.beside(table.origin).name
         destination = sheets.destination(table, output, in_place=writing.in_place, force=writing.force)
         opening.tell_messages(targets)
 
-        plans = flow.equipped(lambda: self._plans(targets), supervisor.consent, tell)
-        unlearned = sum(
-            plan.assessment.job.examples.get(target.job.inputs[row]) != answer
-            for plan, target in zip(plans, targets, strict=True)
-            for row, answer in target.job.typed.items()
-        )
+        plans = flow.equipped(lambda: self._plans([each.job for each in targets]), consent, tell)
+        kit = Kit.of(self.fitted, self.ladder, self.settings, may_download=True)
+        if stream:
+            finished, unlearned = run.stream(stream, kit, destination)
+        else:
+            if run.cluster and kit.models:
+                results = run.fill_on_cluster(run.cluster, plans, kit)
+            else:
+                results = fill(plans, consent, run.supervisor.watch, run.budget)
+            run.supervisor.pause()
+            finished = finishing.write(targets, plans, results, destination, run.yes)
+            unlearned = sum(map(steps.unlearned, plans))
         if unlearned:
             tell(f"{display.plural(unlearned, 'typed cell')} kept. To learn from them, add --save-recipe.")
-        results = fill(plans, supervisor.consent, supervisor.watch, budget)
-        supervisor.pause()
-        return finishing.write(targets, plans, results, destination, self.yes), destination.path
+        return finished, destination.path
 
-    def _open(self, file: Path, flags: sheets.FlagChoice) -> tuple[sheets.Table, list[Target]]:
+    def _open(
+        self, file: Path, flags: sheets.FlagChoice, rows: int
+    ) -> tuple[sheets.Table, list[Target], Stream | None]:
+        """A file of more `rows` is streamed, and the table is then its head."""
+        tasks = [column.task for column in self.stored.columns]
+        options = {"wanted": [*tasks[0].sources, *(task.target for task in tasks)], **self.reading._asdict()}
+        if head := streams.open_head(file, rows, **options):
+            targets = self._targets(head, flags)
+            is_new = all({*each.column.layout.flags} <= each.column.layout.new.keys() for each in targets)
+            # What a spreadsheet did to an earlier output shows best in the whole column.
+            if is_new or streams.is_over(head, streams.HELD_ROWS):
+                return head, targets, Stream(head, tasks[0].sources, targets, self.run.supervisor.watch)
+        table = sheets.open_table(file, **options)
+        return table, self._targets(table, flags), None
+
+    def _sampled(self, file: Path) -> tuple[list[Job], list[Sample]]:
+        """A file's jobs, which for a file too large to hold are those of its samples."""
+        _, targets, stream = self._open(file, "all", streams.HELD_ROWS)
+        if not stream:
+            return [each.job for each in targets], []
+        samples = self.run.sample(stream)
+        return [sample.job(each.job) for sample, each in zip(samples, targets, strict=True)], samples
+
+    def _targets(self, table: sheets.Table, flags: sheets.FlagChoice) -> list[Target]:
         tasks = [column.task for column in self.stored.columns]
         sources, names = tasks[0].sources, [task.target for task in tasks]
-        table = sheets.open_table(file, wanted=[*sources, *names], **self.reading._asdict())
         # A header that happens to be a letter must not find another file's column by its place.
         for name in sources if table.header_row else ():
             if sheets.find_column(table.headers, name) is None:
                 error = sheets.unknown_column(name, table.headers)
-                raise UsageError(f"{file.name}: {error.cause}", error.remedy)
+                raise UsageError(f"{table.origin.path.name}: {error.cause}", error.remedy)
         columns = table.columns(sources, names, flags)
-        return table, [
+        return [
             target_of(
                 column, task.instruction, task.choices, salt=hashlib.sha256(repr(task).encode()).hexdigest()
             )
             for column, task in zip(columns, tasks, strict=True)
         ]
 
-    def _plans(self, targets: Sequence[Target]) -> list[Plan]:
-        pairs = zip(self.fitted, targets, strict=True)
-        return [flow.plan_applying(fitted, target.job, self.settings) for fitted, target in pairs]
+    def _plans(self, jobs: Sequence[Job]) -> list[Plan]:
+        pairs = zip(self.fitted, jobs, strict=True)
+        return [flow.plan_applying(fitted, job, self.settings) for fitted, job in pairs]
 
     def _learn(self, files: Sequence[Path], path: Path) -> None:
         check_place(path)
         before = sum(len(column.task.examples) for column in self.stored.columns)
         for file in files:
-            pairs = zip(self.fitted, self._open(file, "all")[1], strict=True)
-            self.fitted = [
-                recipe.fold(each.recipe, target.job, self.rungs, self.assessor) for each, target in pairs
-            ]
+            pairs = zip(self.fitted, self._sampled(file)[0], strict=True)
+            self.fitted = [recipe.fold(each.recipe, job, self.rungs, self.assessor) for each, job in pairs]
         self.stored = self.stored._replace(
             columns=tuple(each.recipe for each in self.fitted),
             settings=replace(self.stored.settings, budget=None),

@@ -1,5 +1,6 @@
 """`wrangle transform`"""
 
+from wrangler.cli.apply import Workers
 from wrangler.cli.options import (
     DryRun,
     Flags,
@@ -23,6 +24,7 @@ def transform(
     force: Force = False,
     flags: Flags = "all",
     save_recipe: SaveRecipe = None,
+    workers: Workers = None,
     yes: Yes = False,
     json: Json = False,
 ) -> None:
@@ -31,24 +33,36 @@ def transform(
     Example: wrangle transform orders.xlsx --from Raw --to UTC
     """
     from wrangler import sheets
+    from wrangler.big.stream import HELD_ROWS, Stream, open_head
     from wrangler.cli import finishing, opening
-    from wrangler.cli.reports import dry_run as dry_run_report
-    from wrangler.cli.reports import summary
-    from wrangler.cli.supervision import Supervisor
+    from wrangler.cli.reports import sampled, summary
+    from wrangler.cli.streaming import Run, fitted_kit
     from wrangler.engine.run import fill
 
-    table = opening.open_table(options)
+    reading = {name: getattr(options, name) for name in ("sheet", "header_row", "encoding", "separator")}
+    wanted = [*(options.source or []), *(options.target or [])]
+    head = open_head(options.file, HELD_ROWS, wanted=wanted, **reading)
+    table = head or opening.open_table(options)
     targets, ladder = opening.open_targets(options, table, flags), opening.open_ladder(options)
-    if dry_run:
-        dry_run_report.show(opening.plan_targets(options, targets, ladder), json)
-        return
-    destination = sheets.destination(table, output, in_place=in_place, force=force)
-    finishing.check_recipe_place(save_recipe)
-    with Supervisor(yes, options.budget) as supervisor:
-        plans = opening.plan_targets(options, targets, ladder, supervisor.consent)
-        results = fill(plans, supervisor.consent, supervisor.watch)
-    finished = finishing.write(targets, plans, results, destination, yes)
+    destination = None if dry_run else sheets.destination(table, output, in_place=in_place, force=force)
+    finishing.check_recipe_place(None if dry_run else save_recipe)
+    with Run(yes, options.budget, workers) as run:
+        consent, watch = run.supervisor.consent, run.supervisor.watch
+        stream = head and Stream(head, options.source or targets[0].column.source_names, targets, watch)
+        samples = run.sample(stream) if stream else []
+        for n, sample in enumerate(samples):
+            targets[n] = targets[n]._replace(job=sample.job(targets[n].job, for_fitting=not dry_run))
+        if not destination:
+            sampled.show(opening.plan_targets(options, targets, ladder), samples, json)
+            return
+        plans = opening.plan_targets(options, targets, ladder, consent)
+        results = fill(plans, consent, watch, run.budget)
+        run.supervisor.pause()
+        if stream:
+            finished, _ = run.stream(stream, fitted_kit(plans, results, ladder), destination, results)
+        else:
+            finished = finishing.write(targets, plans, results, destination, yes)
     if save_recipe:
         finishing.save_recipe(plans, results, ladder, save_recipe)
     summary.show(finished, destination.path, json)
-    finishing.raise_any_stop(results)
+    finishing.raise_any_stop([each.result for each in finished])

@@ -1,7 +1,7 @@
 """A table that is too large to hold, as blocks of rows that any process can fill."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import IO, Any, Protocol, runtime_checkable
+from typing import IO, Any, Protocol
 
 from wrangler.sheets.grid import Cells, Filling, Layout, Speller
 
@@ -18,6 +18,10 @@ class Block(Protocol):
     @property
     def rows(self) -> Sequence[int]: ...
 
+    @property
+    def end(self) -> int:
+        """How many of the file's rows are done with it. Known without reading it."""
+
     def read(self, columns: Sequence[int], rows: Sequence[int]) -> list[Cells]: ...
 
     def unescape(self, text: str) -> str: ...
@@ -28,7 +32,6 @@ class Block(Protocol):
         """This block's part of the output, for `join`."""
 
 
-@runtime_checkable
 class Divisible(Protocol):
     """A grid that may hold only its first rows, and reads the others when it is asked for its blocks."""
 

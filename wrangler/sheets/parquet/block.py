@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from wrangler.sheets.grid import Cells, Filling, Speller
 
+FIRST_ROW = 2
+
 Changes = dict[int, dict[int, str | float | None]]
 """By column and then by position in the block. An empty text clears a target's cell."""
 
@@ -13,6 +15,10 @@ Changes = dict[int, dict[int, str | float | None]]
 class ParquetBlock:
     rows: range
     columns: dict[int, Cells]
+
+    @property
+    def end(self) -> int:
+        return self.rows.stop - FIRST_ROW
 
     def read(self, columns: Sequence[int], rows: Sequence[int]) -> list[Cells]:
         return [self.columns.get(column) or Cells([""] * len(rows)) for column in columns]
@@ -23,7 +29,7 @@ class ParquetBlock:
 
     @staticmethod
     def speller(cells: Cells, examples: Sequence[int]) -> Speller:
-        """Nothing runs a Parquet cell as a formula. Whether the answers fit a type is seen when all are in."""
+        """No cell runs as a formula. Whether the answers fit a type is seen when all are in."""
         return lambda text: text if text.isascii() or text.encode(errors="replace").decode() == text else None
 
     def changed(self, fillings: Sequence[Filling]) -> Changes:

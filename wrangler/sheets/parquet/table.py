@@ -12,11 +12,10 @@ from wrangler.errors import WranglerError
 from wrangler.sheets import blocks
 from wrangler.sheets.grid import TOP_ROWS, Cells, Entry, Filling, Grid, Layout
 from wrangler.sheets.parquet import values
-from wrangler.sheets.parquet.block import Changes, ParquetBlock
+from wrangler.sheets.parquet.block import FIRST_ROW, Changes, ParquetBlock
 from wrangler.sheets.parquet.writing import Writer
 from wrangler.sheets.text.encoding import Opener
 
-_FIRST = 2
 _BLOCK_BYTES = 8 << 20
 
 
@@ -32,7 +31,7 @@ class ParquetTable(Grid):
         self._groups = [self._metadata.row_group(n) for n in range(self._metadata.num_row_groups)]
         self.length: int = self._metadata.num_rows
         self.size: int = sum(group.total_byte_size for group in self._groups)
-        self._end = _FIRST + min(self.length, self.length if head is None else head)
+        self._end = FIRST_ROW + min(self.length, self.length if head is None else head)
         self._dates = self._find_dates()
         self.messages = []
         names = self._schema.names
@@ -104,15 +103,19 @@ class ParquetTable(Grid):
         """The columns of moments that are all at midnight, which is how pandas stores dates."""
         kinds = enumerate(self._schema.types)
         columns = [column for column, kind in kinds if pa.types.is_timestamp(kind) and not kind.tz]
-        return {
-            column
-            for column in columns
-            if not any(values.has_times(batch.column(0)) for _, batch in self._batches([column]))
-        }
+        return {column for column in columns if self._is_dates(column)}
+
+    def _is_dates(self, column: int) -> bool:
+        has_values = False
+        for _, batch in self._batches([column]):
+            if values.has_times(moments := batch.column(0)):
+                return False
+            has_values |= moments.null_count < len(moments)
+        return has_values
 
     def _batches(self, columns: list[int] | None) -> Iterator[tuple[int, Any]]:
         """Each with its first row. They are cut in the same places whatever the columns."""
-        start, names = _FIRST, self._schema.names
+        start, names = FIRST_ROW, self._schema.names
         # A name that is doubled, or has a dot, may stand for more than its own column.
         is_plain = len(set(names)) == len(names) and "." not in "".join(names)
         wanted = [names[column] for column in columns] if columns is not None and is_plain else None

@@ -22,7 +22,7 @@ Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 class Encoding(NamedTuple):
     codec: str
     needs_mark: bool
-    """True for plain ASCII that nobody named an encoding for: other characters then need a byte-order mark."""
+    """True for plain ASCII with no encoding named: other characters then need a byte-order mark."""
     has_escapes: bool
     r"""Whether \" occurs anywhere."""
 

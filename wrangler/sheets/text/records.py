@@ -121,8 +121,10 @@ class Records:
 class TextBlock:
     """It travels as one text, which is read where it arrives."""
 
-    def __init__(self, text: str, codec: str, dialect: Dialect, before: int, extent: Extent) -> None:
-        self._text, self._form, self._extent = text, (codec, dialect, before), extent
+    def __init__(
+        self, text: str, codec: str, dialect: Dialect, before: int, end: int, extent: Extent
+    ) -> None:
+        self._text, self._form, self.end, self._extent = text, (codec, dialect, before), end, extent
 
     @cached_property
     def records(self) -> Records:

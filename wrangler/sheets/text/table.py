@@ -1,5 +1,6 @@
 """A text table. Whatever depends on the whole file is settled here, also where only its head is kept."""
 
+import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -39,7 +40,9 @@ class TextTable(Grid):
         if self._encoding.codec == "cp1252" and not encoding:
             self.messages.append(f"{self._name} is read as Windows-1252. Use --encoding if that is wrong.")
         with text_of(opener, self._encoding.codec) as text:
-            start, self.size = text.readline(), text.buffer.seek(0, 2)
+            start = text.readline()
+        with opener() as file:
+            self.size = file.seek(0, io.SEEK_END)
         hint = _SEPARATOR_LINE.match(start.removeprefix(BOM))
         self._preamble = start if hint else BOM * start.startswith(BOM)
         usual = "\t" if path.suffix.lower() in (".tsv", ".tab", ".txt") else ","
@@ -132,8 +135,8 @@ class TextTable(Grid):
         extent, codec = self._extent(header_row), self._encoding.codec
         with text_of(self._opener, codec) as text:
             text.read(len(self._preamble))
-            for before, characters in self._cuts:
-                yield TextBlock(text.read(characters), codec, self._dialect, before, extent)
+            for before, end, characters in self._cuts:
+                yield TextBlock(text.read(characters), codec, self._dialect, before, end, extent)
 
     def join(self, layouts: Sequence[Layout], parts: Iterable[str], file: IO[bytes]) -> list[str]:
         return write_text(chain([self._preamble], parts), self._encoding, file)
@@ -141,7 +144,7 @@ class TextTable(Grid):
     def _survey(self, head: int | None) -> None:
         """Read every record once. Of those past the head, only their places and widths are kept."""
         self._kept = Records(self._encoding.codec, self._dialect)
-        self._cuts: list[tuple[int, int]] = []
+        self._cuts: list[tuple[int, int, int]] = []
         self._later_widths: Counter[int] = Counter()
         self._later_width = self._last = self.length = 0
         for texts, rows in self._split():
@@ -152,7 +155,7 @@ class TextTable(Grid):
                 is_full = len(part.filled) == len(texts)
                 self._later_widths.update(part.widths if is_full else map(part.width_of, part.filled))
                 self._later_width = max(self._later_width, max(part.widths))
-            self._cuts.append((self.length, sum(map(len, texts))))
+            self._cuts.append((self.length, part.end, sum(map(len, texts))))
             self._last, self.length = part.filled[-1] if part.filled else self._last, part.end
 
     def _extent(self, header_row: int) -> Extent:

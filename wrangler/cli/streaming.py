@@ -1,0 +1,164 @@
+"""Running `apply` or `transform` on a file that is too large to hold, or on a cluster."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from wrangler import display, sheets
+from wrangler.big import steps
+from wrangler.big.asking import Asking, added, nothing_asked
+from wrangler.big.kit import Kit
+from wrangler.big.sample import Sample
+from wrangler.big.sharing import SharedBudget
+from wrangler.big.stream import Stream
+from wrangler.big.tally import Tally
+from wrangler.big.workers import Cluster, Cores
+from wrangler.cli.finishing import raise_any_stop
+from wrangler.cli.reports.summary import Finished
+from wrangler.cli.supervision import Supervisor
+from wrangler.cli.terminal import ask, tell
+from wrangler.costs import Budget, BudgetSpent
+from wrangler.engine import flow
+from wrangler.engine.job import Job
+from wrangler.engine.plan import Plan
+from wrangler.engine.recipe import Fitted
+from wrangler.engine.run import Result
+from wrangler.errors import WranglerError
+from wrangler.ladder import Ladder
+
+_MANY_LOST = 10
+
+
+class Run:
+    """The workers, the budget and the user of one command, whatever its number of files."""
+
+    def __init__(
+        self, yes: bool, cap: float | None, workers: int | None = None, address: str | None = None
+    ) -> None:
+        self.yes, self.supervisor = yes, Supervisor(yes, cap)
+        self.cluster = Cluster(address) if address else None
+        self.budget = SharedBudget(cap) if address else Budget(cap)
+        self._workers, self._may_send = workers, yes or cap is not None
+
+    def __enter__(self) -> "Run":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.supervisor.pause()
+        for workers in filter(None, (self.cluster, vars(self).get("cores"))):
+            workers.close()
+
+    @cached_property
+    def cores(self) -> Cores:
+        return Cores(self._workers)
+
+    def sample(self, stream: Stream) -> list[Sample]:
+        samples = stream.sample(self.cores)
+        self.supervisor.pause()
+        return samples
+
+    def stream(
+        self, stream: Stream, kit: Kit, destination: sheets.Destination, before: Sequence[Result] = ()
+    ) -> tuple[list[Finished], int]:
+        """Fill and write a whole file. Also returns the number of typed cells that the recipe lacks.
+
+        `before` is what fitting the recipe took, if this command did that.
+        """
+        workers, asking = self.cluster or self.cores, self._asking(kit)
+        if self.cluster:
+            # No cell may leave before the answer, so the estimate rests on a sample that is read here.
+            samples = self.sample(stream) if kit.models else []
+            self._agree_to_cluster(
+                self.cluster, f"The {stream.rows:,} rows of {stream.head.origin.path.name}", kit
+            )
+            if samples:
+                asking.agree(*_open_share(kit, samples))
+        asked = [nothing_asked() for _ in kit.recipes]
+        if kit.models:
+            asked = asking.ask(stream.weigh(kit, workers))
+
+        def confirm(tallies: list[Tally]) -> None:
+            self.supervisor.pause()
+            stop = next((each.result.stopped for each in asked if each.result.stopped), None)
+            is_barren = not any(row.status in ("ok", "unsure") for each in tallies for row in each.rows.kinds)
+            if stop and is_barren and not isinstance(stop, BudgetSpent):
+                raise stop
+            for target, tally in zip(stream.targets, tallies, strict=True):
+                self._confirm_losses(target.column.target_name, tally, destination)
+
+        tallies, messages = stream.write(kit, workers, asked, destination, confirm)
+        told = {message for target in stream.targets for message in target.column.messages}
+        tell(*(message for each in tallies for message in each.messages if message not in told), *messages)
+        if refused := sum(each.refused for each in tallies):
+            tell(f"{refused:,} of the answers cannot be written and are marked in the notes.")
+        plans = kit.plans(
+            [_job_of(each, own.task.target) for each, own in zip(tallies, kit.recipes, strict=True)]
+        )
+        results = [added(own.result, before[n]) if before else own.result for n, own in enumerate(asked)]
+        finished = [_finished(*each) for each in zip(plans, tallies, results, strict=True)]
+        return finished, sum(each.unlearned for each in tallies)
+
+    def fill_on_cluster(self, cluster: Cluster, plans: Sequence[Plan], kit: Kit) -> list[Result]:
+        """For a table that is held here: only what the models are asked goes to the cluster."""
+        inputs = list(map(steps.open_inputs, plans))
+        if count := sum(map(len, inputs)) * bool(kit.models):
+            self._agree_to_cluster(cluster, display.plural(count, "input"), kit)
+        asked = self._asking(kit).ask(inputs)
+        pairs = zip(plans, asked, strict=True)
+        return [each.result._replace(outcomes=steps.merged(plan, each.outcomes)) for plan, each in pairs]
+
+    def _asking(self, kit: Kit) -> Asking:
+        return Asking(kit, self.cluster, self.budget, self.supervisor.consent, self.supervisor.watch)
+
+    def _agree_to_cluster(self, cluster: Cluster, what: str, kit: Kit) -> None:
+        self.supervisor.pause()
+        workers = display.plural(cluster.count, "worker")
+        tell(f"{what} and the recipe go to the Dask cluster at {cluster.address}, which has {workers}.")
+        needed = [rung.name for rung in kit.models if not rung.model.host] + ["the encoder"] * kit.has_encoder
+        if needed:
+            tell(f"A worker that needs {' or '.join(needed)} and lacks it downloads it.")
+        if not self._may_send and not ask("Send them?", "Pass --yes or --budget to agree."):
+            raise WranglerError("Stopped at your word.", "Leave out --scheduler to run on this machine.")
+
+    def _confirm_losses(self, name: str, tally: Tally, destination: sheets.Destination) -> None:
+        if not (lost := tally.emptied + tally.changed):
+            return
+        was_ok = display.plural(tally.was_ok, "ok cell")
+        tell(f'Of {was_ok} in "{name}", this run empties {tally.emptied:,} and changes {tally.changed:,}.')
+        remedy = "Leave out --in-place to get a copy, or pass --yes to agree."
+        if (
+            destination.in_place
+            and lost >= _MANY_LOST
+            and not self.yes
+            and not ask("Write that into the file?", remedy)
+        ):
+            raise WranglerError("The file was left as it is.", remedy)
+
+
+def fitted_kit(plans: Sequence[Plan], results: Sequence[Result], ladder: Ladder) -> Kit:
+    """What a run on a sample has learned, to apply to the whole file."""
+    raise_any_stop([each for each in results if not isinstance(each.stopped, BudgetSpent)])
+    fitted = [
+        Fitted(flow.recipe_of(plan, each.outcomes, each), plan.assessment.fit)
+        for plan, each in zip(plans, results, strict=True)
+    ]
+    return Kit.of(fitted, ladder, plans[0].settings, may_download=True)
+
+
+def _open_share(kit: Kit, samples: Sequence[Sample]) -> tuple[list[steps.Counts], float]:
+    plans = steps.plan_inputs(kit, [each.counts for each in samples])
+    return list(map(steps.open_inputs, plans)), max(each.scale for each in samples)
+
+
+def _job_of(tally: Tally, target: str) -> Job:
+    return Job([each.input for each in tally.shown], [each.row for each in tally.shown], {}, target=target)
+
+
+def _finished(plan: Plan, tally: Tally, result: Result) -> Finished:
+    """The counts are those of the whole file, and the advice rests on rows from all over it."""
+    assessment, outcomes = plan.assessment, {each.input: each.outcome for each in tally.shown}
+    assessment.counts *= tally.stride
+    # A saving is reckoned from the number of distinct inputs, which nobody counted.
+    assessment.routes = []
+    return Finished(
+        plan, result._replace(outcomes=[outcomes[cells] for cells in assessment.inputs]), tally.rows
+    )
