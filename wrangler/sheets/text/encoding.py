@@ -27,6 +27,11 @@ class Encoding(NamedTuple):
     r"""Whether \" occurs anywhere."""
 
 
+class Decoded(NamedTuple):
+    text: str
+    codec: str
+
+
 @contextmanager
 def text_of(opener: Opener, codec: str) -> Iterator[io.TextIOWrapper]:
     with opener() as file:
@@ -57,6 +62,11 @@ def find_encoding(opener: Opener, name: str, encoding: str | None) -> Encoding:
         f"{name} is not a workbook, nor text in UTF-8, UTF-16 or Windows-1252.",
         "If it is text, name its encoding with --encoding, such as cp1251, gbk or shift_jis.",
     )
+
+
+def decode(data: bytes, name: str, encoding: str | None) -> Decoded:
+    codec = find_encoding(lambda: io.BytesIO(data), name, encoding).codec
+    return Decoded(data.decode(codec).removeprefix(BOM), codec)
 
 
 def write_text(batches: Iterable[str], encoding: Encoding, file: IO[bytes]) -> list[str]:
