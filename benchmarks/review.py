@@ -1,56 +1,79 @@
-"""How soon the review screen answers on a long column."""
+"""How soon the review screen answers on long columns, in seconds of processor time."""
 
 import asyncio
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from random import Random
 
+import pandas as pd
 from columns import column
 
 from wrangler import sheets
 from wrangler.assessor.store import load_assessor
 from wrangler.cli import opening
 from wrangler.cli.options import JobOptions
-from wrangler.review import Files, ReviewApp
-from wrangler.sitting import Drafts, Sitting
+from wrangler.review.app import ReviewApp
+from wrangler.review.state.review import Review
 
 _ROWS = 100_000
+_LISTED_ROWS, _CHOICES = 5000, 500
 
 
 def measure() -> list[tuple[str, str, str]]:
     load_assessor()
-    found = []
-    for family in ("text/listing", "addresses/address_part", "dates/date_in_text"):
-        frame = column(family, _ROWS, examples=6)
-        answer, frame.loc[5, "Clean"] = frame["Clean"][5], None
-        with tempfile.TemporaryDirectory() as folder:
-            frame.to_csv(path := Path(folder, "long.csv"), index=False)
-            first, visible, whole = asyncio.run(_sit(JobOptions(path, ["Raw"], "Clean"), answer))
-        work = f"`review`, {len(frame):,} rows of {family}"
-        after = f"after an example, rows in view {visible:.2f} s and all {whole:.1f} s"
-        found.append((work, f"first screen {first:.1f} s; {after}", "3 s; 0.5 s"))
-    return found
+    families = ("text/listing", "addresses/address_part", "dates/date_in_text")
+    found = [_time(family, column(family, _ROWS, examples=6)) for family in families]
+    return [*found, _time(f"misspelled names from a list of {_CHOICES}", *_misspelled())]
 
 
-async def _sit(options: JobOptions, answer: str) -> tuple[float, float, float]:
+def _misspelled() -> tuple[pd.DataFrame, list[str]]:
+    random = Random(0)
+
+    def word() -> str:
+        return "".join(random.choice("bdfgklmnprstv") + random.choice("aeiou") for _ in range(3)).title()
+
+    names = [f"{word()} {word()}" for _ in range(_CHOICES)]
+    rows = []
+    for n, name in enumerate(random.choices(names, k=_LISTED_ROWS)):
+        at = random.randrange(len(name))
+        raw = f"{name[:at]}{name[at + 1 :]} {random.choice(['Ltd', 'Inc.', '& Co'])}".upper()
+        rows.append((raw, name if n < 20 else None))
+    return pd.DataFrame(rows, columns=["Raw", "Clean"]), names
+
+
+def _time(name: str, frame: pd.DataFrame, choices: list[str] | None = None) -> tuple[str, str, str]:
+    answer, frame.loc[5, "Clean"] = frame["Clean"][5], None
+    with tempfile.TemporaryDirectory() as folder:
+        frame.to_csv(path := Path(folder, "long.csv"), index=False)
+        options = JobOptions(path, ["Raw"], ["Clean"], choices=choices and [",".join(choices)], models="free")
+        first, visible, sample, whole = asyncio.run(_answer(options, answer))
+    after = f"rows in view {visible:.2f} s, the next question {sample:.1f} s and all rows {whole:.1f} s"
+    work = f"`review`, {len(frame):,} rows of {name}"
+    return work, f"first screen {first:.1f} s; after an example, {after}", "3 s; 0.5 s"
+
+
+async def _answer(options: JobOptions, answer: str) -> tuple[float, float, float, float]:
     table = opening.open_table(options)
-    read, job = opening.open_job(options, table)
-    start = time.perf_counter()
+    targets, start = opening.open_targets(options, table), time.process_time()
 
     async def until(ready: Callable[[], object]) -> float:
         while not ready():
-            await asyncio.sleep(0.01)
-        return time.perf_counter() - start
+            await asyncio.sleep(0.02)
+        return time.process_time() - start
 
-    sitting = Sitting(job, opening.open_ladder(options), options.settings, Drafts(str(options.file)))
-    app = ReviewApp(sitting, Files(read, sheets.destination(table, None, in_place=False, force=False)))
+    destination = sheets.destination(table, None, in_place=False, force=False)
+    app = ReviewApp(Review(targets, opening.open_ladder(options), options.settings, destination))
     async with app.run_test(size=(80, 24)) as pilot:
         first = await until(lambda: "example" in app.grid.render_line(1).text)
-        await until(lambda: app.survey)
+        await until(lambda: app.snapshot)
         await pilot.press(*["down"] * 5, "enter")
-        field, before = app.screen.query_one("Input"), app.survey
-        field.value, start = answer, time.perf_counter()
+        field, before = app.screen.query_one("Input"), app.snapshot
+        field.value, start = answer, time.process_time()
         await field.action_submit()
         visible = await until(lambda: "example" in app.grid.render_line(6).text)
-        return first, visible, await until(lambda: app.survey is not before)
+        sample = await until(lambda: app.latest)
+        whole = await until(lambda: app.snapshot is not before)
+        app.review.discard()
+        return first, visible, sample, whole

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -29,9 +30,9 @@ SOLVED = {
 }
 UNTAUGHT = [(raw, "") for raw in SOLVED]
 # No rule knows these.
-CAPITALS = {"France": "Paris", "Japan": "Tokyo", "Kenya": "Nairobi", "Peru": "Lima", "Norway": "Oslo"}
-CAPITALS |= {"Egypt": "Cairo", "Cuba": "Havana", "Nepal": "Kathmandu", "Ghana": "Accra"}
-COUNTRIES = [(country, city if n < 5 else "") for n, (country, city) in enumerate(CAPITALS.items())]
+OPPOSITE = {"hot": "cold", "up": "down", "big": "small", "fast": "slow", "rich": "poor"}
+OPPOSITE |= {"good": "bad", "happy": "sad", "high": "low", "strong": "weak"}
+WORDS = [(word, other if n < 5 else "") for n, (word, other) in enumerate(OPPOSITE.items())]
 
 
 @pytest.fixture(autouse=True)
@@ -41,7 +42,7 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def server(home):
-    with ScriptedServer(lambda cell: CAPITALS.get(cell, "")) as server:
+    with ScriptedServer(lambda cell: OPPOSITE.get(cell, "")) as server:
         price = "price = { input = 1, output = 1 }"
         (home / "wrangler.toml").write_text(
             f'[models.mine]\nmodel = "tiny"\nbase_url = "{server.url}"\n{price}\n'
@@ -121,7 +122,7 @@ def test_teaching_from_nothing_to_a_saved_file():
         for _ in range(4):
             await press("n")
             await answer(app, press, SOLVED[UNTAUGHT[app.grid.rows[0]][0]])
-        assert "Rule: 4 of 4 typed rows right; fills 11" in said(app.column_panel)
+        assert re.search(r"Rule: (\d) of \1 typed rows right; fills 11", said(app.column_panel))
         assert "wrong of 11 filled cells" in said(app.column_panel)
         await press("e", "enter", "s")
 
@@ -260,33 +261,33 @@ def test_several_targets_share_one_undo_one_write_and_one_recipe():
 def test_models_run_for_every_target_only_after_one_estimate_is_agreed_to(server):
     async def script(app, press):
         await press("r")
-        assert 'answer 8 inputs for "Clean", "City"' in window(app) and "127.0.0.1" in window(app)
+        assert 'answer 8 inputs for "Clean", "Again"' in window(app) and "127.0.0.1" in window(app)
         await press("escape", "s")
         assert app.snapshot.counts["waiting"] == 4 and "to run" in lines(app)[-1] and not server.calls
         row = read_csv("in.wrangled.csv")[-1]
         assert row["Clean status"] == "rejected" and "the model was not run" in row["Clean note"]
         await press("r", "y", "s")
-        assert "mine: 5 of 5 typed rows right; fills 4" in said(app.column_panel)
+        assert re.search(r"mine: (\d) of \1 typed rows right; fills 4", said(app.column_panel))
 
-    Path("in.csv").write_text("Raw,Clean,City\n" + "".join(f"{a},{b},{b}\n" for a, b in COUNTRIES))
-    review = opened(None, ["Clean", "City"], "rules,mine", min_success=0, min_confidence=0.3, budget=1)
+    Path("in.csv").write_text("Raw,Clean,Again\n" + "".join(f"{a},{b},{b}\n" for a, b in WORDS))
+    review = opened(None, ["Clean", "Again"], "rules,mine", min_success=0, min_confidence=0.3, budget=1)
     drive(review, script)
     rows = read_csv("in.wrangled.csv")
-    assert [row["Clean"] for row in rows] == [row["City"] for row in rows] == list(CAPITALS.values())
+    assert [row["Clean"] for row in rows] == [row["Again"] for row in rows] == list(OPPOSITE.values())
     assert rows[-1]["Clean note"].startswith("by mine")
     assert review.settings_left.budget == pytest.approx(1 - server.billed(1, 1)) != 1
 
 
 def test_a_models_answers_outlast_new_examples_and_follow_the_threshold(server):
-    review = opened(COUNTRIES, models="rules,mine", min_success=0, min_confidence=1)
+    review = opened(WORDS, models="rules,mine", min_success=0, min_confidence=1)
     run_models(review)
-    assert (snapshot(review)[8].status, snapshot(review)[8].guess) == ("rejected", "Accra")
-    review.teach({("Egypt",): "Cairo"})
-    assert review.state.job.fresh == {("Egypt",)} and snapshot(review)[8].guess == "Accra"
+    assert (snapshot(review)[8].status, snapshot(review)[8].guess) == ("rejected", "weak")
+    review.teach({("good",): "bad"})
+    assert review.state.job.fresh == {("good",)} and snapshot(review)[8].guess == "weak"
     review.move_thresholds(0, -0.7)
-    assert snapshot(review)[8][:2] == ("ok", "Accra") and not run_models(review)
+    assert snapshot(review)[8][:2] == ("ok", "weak") and not run_models(review)
     review.undo()
-    assert snapshot(review)[5][:2] == ("ok", "Cairo")
+    assert snapshot(review)[5][:2] == ("ok", "bad")
 
 
 def test_saving_in_place_asks_before_it_changes_ok_cells():

@@ -127,6 +127,7 @@ class ReviewView(App[None]):
             self._shown_target, self.snapshot, self._glanced = self.review.current, None, {}
             self.column_panel.update("")
             self._list(list(self.review.state.target.job.copies.values()))
+        self._head()
         self._work_out(self._turn, news)
 
     def say(self, *sentences: str) -> None:
@@ -188,9 +189,13 @@ class ReviewView(App[None]):
             self.ask_next()
 
     def _list(self, lines: Lines) -> None:
-        self.heading.update(panels.heading(self.review, self.listing, len(lines)))
         self.grid.show(lines)
+        self._head()
         self._arrange()
+
+    def _head(self) -> None:
+        is_working = not self.latest or self.latest is not self.snapshot
+        self.heading.update(panels.heading(self.review, self.listing, len(self.grid.lines), is_working))
 
     def _arrange(self) -> None:
         """The panels stand beside the grid only where no cell has to be cut for them."""

@@ -39,7 +39,8 @@ class Review:
         self.settings, self.destination, self.budget = settings, destination, Budget(settings.budget)
         self._ladder, self._changing = ladder, threading.RLock()
         assessor, file = load_assessor(), str(destination.origin.path.resolve())
-        self.states = [TargetState(target, ladder.rungs(assessor), assessor) for target in targets]
+        rungs = ladder.rungs(assessor)
+        self.states = [TargetState(target.proven(ladder.models), rungs, assessor) for target in targets]
         self.current = 0
         self._drafts = [Drafts(file, *each.column.source_names, each.column.target_name) for each in targets]
         self._saved = self._work
