@@ -74,7 +74,15 @@ def sent(server):
     return [row for call in server.calls for row in call.rows if row.startswith("hat")]
 
 
-def test_a_cluster_writes_what_one_machine_does(wrangle, shrink, recipe, cluster):
+def test_a_cluster_fits_once_a_worker_and_writes_what_one_machine_does(
+    wrangle, shrink, recipe, cluster, client
+):
+    def kits():
+        from wrangler.big import kit
+
+        return kit._unpacked.cache_info().misses
+
+    before = client.run(kits)
     Path("in.csv").write_text("Mail\n" + "\n".join(addresses(500)))
     wrangle("apply", recipe, "in.csv", "-o", "home.csv")
     shrink()
@@ -83,6 +91,7 @@ def test_a_cluster_writes_what_one_machine_does(wrangle, shrink, recipe, cluster
     )
     assert ran.code == 0 and "go to the Dask cluster" in ran.err
     assert Path("away.csv").read_bytes() == Path("home.csv").read_bytes()
+    assert max(count - before[worker] for worker, count in client.run(kits).items()) == 1
 
 
 def test_nothing_reaches_the_cluster_before_a_yes(shout, server, cluster):
@@ -92,18 +101,15 @@ def test_nothing_reaches_the_cluster_before_a_yes(shout, server, cluster):
     assert not rows and not server.calls and cluster.scheduler.n_tasks == tasks
 
 
-def test_each_input_is_paid_once_after_one_estimate_with_the_workers_key(shout, server, cluster):
+def test_each_input_is_paid_once_after_one_estimate_with_the_workers_key(shout, server, cluster, monkeypatch):
     ran, rows = shout("--scheduler", cluster.scheduler_address, "--yes", api_key_env="MINE_KEY")
     assert [row["Loud"] for row in rows] == [text.upper() for text in THINGS * 2]
     assert sorted(sent(server)) == sorted(THINGS)
     assert ran.err.count("and the examples go to") == ran.err.count("400 rows and the examples") == 1
     assert {call.headers["Authorization"] for call in server.calls} == {"Bearer only-on-the-workers"}
     assert json.loads(ran.out)["dollars"] == pytest.approx(server.billed())
-    os.environ["MINE_KEY"] = "at-home"
-    try:
-        assert shout("--yes", api_key_env="MINE_KEY")[1] == rows
-    finally:
-        del os.environ["MINE_KEY"]
+    monkeypatch.setenv("MINE_KEY", "at-home")
+    assert shout("--yes", api_key_env="MINE_KEY")[1] == rows
 
 
 def test_a_workbook_sends_only_what_the_models_are_asked(wrangle, home, server, cluster):

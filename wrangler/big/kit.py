@@ -19,6 +19,7 @@ from wrangler.learners.lists import Encoder
 from wrangler.lms.route import ModelRung
 from wrangler.methods import free_rungs
 from wrangler.route import Rung
+from wrangler.task import FREE
 
 ONE_AT_A_TIME = threading.RLock()
 """A process has one share of a rate limit and one copy of a model, however many threads Dask gives it."""
@@ -51,7 +52,8 @@ class Kit:
             fit.assessor,
             replace(ladder, models=[], messages=[]),
             [rung for rung in fit.rungs if isinstance(rung, ModelRung)],
-            not (Encoder(ladder.encoder) if ladder.encoder else Encoder()).download_bytes,
+            ladder.free == FREE
+            and not (Encoder(ladder.encoder) if ladder.encoder else Encoder()).download_bytes,
             may_download,
         )
         vars(kit)["fitted"] = list(fitted)

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -114,12 +115,11 @@ class Applying:
         opening.tell_messages(targets)
 
         plans = flow.equipped(lambda: self._plans([each.job for each in targets]), consent, tell)
-        kit = Kit.of(self.fitted, self.ladder, self.settings, may_download=True)
         if stream:
-            finished, unlearned = run.stream(stream, kit, destination)
+            finished, unlearned = run.stream(stream, self._kit, destination)
         else:
-            if run.cluster and kit.models:
-                results = run.fill_on_cluster(run.cluster, plans, kit)
+            if run.cluster and self.ladder.models:
+                results = run.fill_on_cluster(run.cluster, plans, self._kit)
             else:
                 results = fill(plans, consent, run.supervisor.watch, run.budget)
             run.supervisor.pause()
@@ -128,6 +128,11 @@ class Applying:
         if unlearned:
             tell(f"{display.plural(unlearned, 'typed cell')} kept. To learn from them, add --save-recipe.")
         return finished, destination.path
+
+    @cached_property
+    def _kit(self) -> Kit:
+        """One for all the files, so that a worker fits it once."""
+        return Kit.of(self.fitted, self.ladder, self.settings, may_download=True)
 
     def _open(
         self, file: Path, flags: sheets.FlagChoice, rows: int

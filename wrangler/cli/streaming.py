@@ -100,7 +100,7 @@ class Run:
     def fill_on_cluster(self, cluster: Cluster, plans: Sequence[Plan], kit: Kit) -> list[Result]:
         """For a table that is held here: only what the models are asked goes to the cluster."""
         inputs = list(map(steps.open_inputs, plans))
-        if count := sum(map(len, inputs)) * bool(kit.models):
+        if count := sum(map(len, inputs)):
             self._agree_to_cluster(cluster, display.plural(count, "input"), kit)
         asked = self._asking(kit).ask(inputs)
         pairs = zip(plans, asked, strict=True)

@@ -1,15 +1,24 @@
 """A table that is too large to hold, as blocks of rows that any process can fill."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from operator import attrgetter
 from typing import IO, Any, Protocol
 
-from wrangler.sheets.grid import Cells, Filling, Layout, Speller
+from wrangler.sheets.grid import Cells, Entry, Filling, Layout, Speller
 
 BLOCK_ROWS = 8_192
 """The most rows in a block. A process holds about 2 kB for each."""
 
 HEAD_ROWS = 2_100
 """The header, the flags and the columns to fill are all found within so many filled rows."""
+
+
+def within(fillings: Sequence[tuple[Layout, list[Entry]]], rows: range) -> list[tuple[Layout, list[Entry]]]:
+    """Only the entries of these rows."""
+    place = partial(bisect_left, key=attrgetter("row"))
+    return [(layout, own[place(own, rows.start) : place(own, rows.stop)]) for layout, own in fillings]
 
 
 class Block(Protocol):

@@ -203,6 +203,8 @@ def _entries(filled: Filled, refused: dict[int, str]) -> Iterator[Entry]:
                 reason, confidence = f"{refused[at]}; not written: {text}", None
             elif is_new_example:
                 stored, example = spelled, outcome.value
+            elif column.layout.note is None:
+                stored = spelled
             else:
                 stored, checks = spelled, answer_checks(text, spelled, column.inputs[at], terms)
         elif example is None and outcome.value == "" and status in ("ok", "unsure"):

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from wrangler.errors import WranglerError
 from wrangler.sheets import blocks
-from wrangler.sheets.grid import TOP_ROWS, Cells, Entry, Filling, Grid, Layout
+from wrangler.sheets.grid import TOP_ROWS, Cells, Filling, Grid, Layout
 from wrangler.sheets.parquet import values
 from wrangler.sheets.parquet.block import FIRST_ROW, Changes, ParquetBlock
 from wrangler.sheets.parquet.writing import Writer
@@ -70,18 +70,8 @@ class ParquetTable(Grid):
         return None
 
     def save_all(self, fillings: Sequence[Filling], file: IO[bytes]) -> list[str]:
-        queues = [(layout, list(entries)) for layout, entries in fillings]
-
-        def within(entries: list[Entry], rows: range) -> list[Entry]:
-            start, stop = (
-                bisect_right(entries, row - 1, key=lambda each: each.row) for row in (rows.start, rows.stop)
-            )
-            return entries[start:stop]
-
-        parts = (
-            block.changed([(layout, within(entries, block.rows)) for layout, entries in queues])
-            for block in self.blocks(1, [])
-        )
+        listed = [(layout, list(entries)) for layout, entries in fillings]
+        parts = (block.changed(blocks.within(listed, block.rows)) for block in self.blocks(1, []))
         return self.join([layout for layout, _ in fillings], parts, file)
 
     def blocks(self, header_row: int, columns: Sequence[int]) -> Iterator[ParquetBlock]:

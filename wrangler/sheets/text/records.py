@@ -3,12 +3,12 @@
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import compress, count
 from typing import NamedTuple
 
-from wrangler.sheets.blocks import BLOCK_ROWS
-from wrangler.sheets.grid import Cells, Filling, Speller, by_row, new_headers
+from wrangler.sheets.blocks import BLOCK_ROWS, within
+from wrangler.sheets.grid import Cells, Entry, Filling, Layout, Speller, new_headers
 from wrangler.sheets.text import formulas
 from wrangler.sheets.text.dialect import Dialect, lines_of
 
@@ -63,7 +63,7 @@ class Records:
         for at in range(0, len(rows) if found else 0, BLOCK_ROWS):
             batch = self.values(rows[at : at + BLOCK_ROWS])
             for column, texts in found.items():
-                texts += [values[column] if column < len(values) else "" for values in batch]
+                texts += _column(batch, column)
         return [Cells(found.get(column) or [""] * len(rows)) for column in columns]
 
     def unescape(self, text: str) -> str:
@@ -83,39 +83,73 @@ class Records:
         return spell
 
     def spliced(self, fillings: Sequence[Filling]) -> Iterator[str]:
-        """The records, with these changes."""
-        done, dialect = 0, self.dialect
-        width = max(layout.last for layout, _ in fillings) + 1
-        for row, changes in self._changes(fillings):
-            at = row - self.before - 1
-            yield from self.texts[done:at]
-            record, done = self.texts[at], at + 1
-            body = record.rstrip("\r\n")
-            fields = dialect.fields(body)
-            fields += [""] * (width - len(fields))
-            for column, text in changes.items():
-                if text or fields[column].strip(' "'):
-                    fields[column] = dialect.field(text, column)
-            yield dialect.separator.join(fields) + record[len(body) :]
-        yield from self.texts[done:]
+        """The records with these changes, many to a text."""
+        listed = [(layout, list(entries)) for layout, entries in fillings]
+        for start in range(0, len(self.texts), BLOCK_ROWS):
+            rows = range(self.before + 1, self.end + 1)[start : start + BLOCK_ROWS]
+            yield self._spliced(rows, within(listed, rows))
 
-    def _changes(self, fillings: Sequence[Filling]) -> Iterator[tuple[int, dict[int, str]]]:
-        layouts = [layout for layout, _ in fillings]
-        if self.before < layouts[0].header_row <= self.end and (headers := new_headers(layouts)):
-            yield layouts[0].header_row, {column: formulas.escape(name) for column, name in headers.items()}
-        for row, entries in by_row(fillings):
-            changes: dict[int, str] = {}
-            for layout, (_, value, status, confidence, note) in entries:
-                if isinstance(value, str):
-                    changes[layout.target] = value
-                if layout.status is not None:
-                    changes[layout.status] = status
-                if layout.confidence is not None:
-                    changes[layout.confidence] = "" if confidence is None else f"{confidence:.2f}"
-                if layout.note is not None:
-                    changes[layout.note] = formulas.escape(note)
-            if changes:
-                yield row, changes
+    def _spliced(self, rows: range, fillings: Sequence[tuple[Layout, list[Entry]]]) -> str:
+        """Column by column, which takes far fewer steps than row by row."""
+        own, dialect = slice(rows.start - self.before - 1, rows.stop - self.before - 1), self.dialect
+        texts, changes = self.texts[own], _changes(rows, fillings)
+        end = max(changes) + 1
+        new = min(new_headers(layout for layout, _ in fillings), default=end)
+        bare = [text.rstrip("\r\n") for text in texts]
+        bodies = [
+            body if width >= new else body + dialect.separator * (new - (width or 1))
+            for body, width in zip(bare, self.widths[own], strict=True)
+        ]
+        if old := [column for column in changes if column < new]:
+            split = list(map(dialect.fields, bodies))
+            for column in old:
+                for fields, text in zip(split, changes[column], strict=True):
+                    if text or (text is not None and fields[column].strip(' "')):
+                        fields[column] = dialect.field(text, column)
+            bodies = list(map(dialect.separator.join, split))
+        added = [
+            dialect.column([text or "" for text in changes.get(column) or [""] * len(rows)], column)
+            for column in range(new, end)
+        ]
+        nothing = (None,) * len(changes)
+        changed = map(dialect.separator.join, zip(bodies, *added, strict=True))
+        lines = zip(texts, bare, changed, zip(*changes.values(), strict=True), strict=True)
+        return "".join(
+            [text if own == nothing else body + text[len(was) :] for text, was, body, own in lines]
+        )
+
+
+def _column(rows: list[list[str]], column: int) -> list[str]:
+    return [values[column] if column < len(values) else "" for values in rows]
+
+
+def _changes(rows: range, fillings: Sequence[tuple[Layout, list[Entry]]]) -> dict[int, list[str | None]]:
+    """By column, a text for each row, or None to leave its cell."""
+    changes: dict[int, list[str | None]] = {}
+    for layout, entries in fillings:
+        columns: dict[int, list[str | None]] = {
+            layout.target: [each.value if isinstance(each.value, str) else None for each in entries]
+        }
+        if layout.status is not None:
+            columns[layout.status] = [each.status for each in entries]
+        if layout.confidence is not None:
+            columns[layout.confidence] = [_spelled(each.confidence) for each in entries]
+        if layout.note is not None:
+            columns[layout.note] = [formulas.escape(each.note) for each in entries]
+        if len(entries) < len(rows):
+            found = [each.row for each in entries]
+            columns = {
+                at: list(map(dict(zip(found, own, strict=True)).get, rows)) for at, own in columns.items()
+            }
+        for column, name in layout.new.items() if layout.header_row in rows else ():
+            columns[column][layout.header_row - rows.start] = formulas.escape(name)
+        changes |= columns
+    return changes
+
+
+@lru_cache(maxsize=256)
+def _spelled(confidence: float | None) -> str:
+    return "" if confidence is None else f"{confidence:.2f}"
 
 
 class TextBlock:
@@ -129,16 +163,21 @@ class TextBlock:
     @cached_property
     def records(self) -> Records:
         records = Records(*self._form)
-        for batch in records.dialect.split([lines_of(self._text)]):
-            records.extend(*batch)
+        records.extend(*self._parsed)
         return records
+
+    @cached_property
+    def _parsed(self) -> tuple[list[str], list[list[str]]]:
+        return next(self._form[1].split([lines_of(self._text)]))
 
     @cached_property
     def rows(self) -> Sequence[int]:
         return self.records.rows_in(self._extent)
 
     def read(self, columns: Sequence[int], rows: Sequence[int]) -> list[Cells]:
-        return self.records.read(columns, rows)
+        parsed, first = self._parsed[1], self.records.before + 1
+        batch = [parsed[row - first] for row in rows]
+        return [Cells(_column(batch, column)) for column in columns]
 
     def unescape(self, text: str) -> str:
         return formulas.unescape(text)

@@ -128,8 +128,7 @@ class TextTable(Grid):
         return self._kept.speller(cells, examples)
 
     def save_all(self, fillings: Sequence[Filling], file: IO[bytes]) -> list[str]:
-        records = self._kept.spliced(fillings)
-        return self.join([], iter(lambda: "".join(islice(records, blocks.BLOCK_ROWS)), ""), file)
+        return self.join([], self._kept.spliced(fillings), file)
 
     def blocks(self, header_row: int, columns: Sequence[int]) -> Iterator[TextBlock]:
         extent, codec = self._extent(header_row), self._encoding.codec
