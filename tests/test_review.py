@@ -325,7 +325,7 @@ def test_wide_characters_and_escapes_keep_the_columns_straight():
         assert len({cell_len(line) for line in shown}) == 1 and cell_len(shown[0]) < 80
         assert "[b]x[/b]�" in shown[2] and "\x1b" not in "".join(shown) and shown[2].endswith("rejected ")
         await press("question_mark")
-        assert "Spot-check" in window(app)
+        assert "Spot-check" in window(app) and not app.screen.query_one(".dialog").max_scroll_y
 
     drive(opened([("東京都千代田区丸の内一丁目九番一号東京駅", "東京"), ("[b]x[/b]\x1b[2J", "")]), script)
 

@@ -139,7 +139,8 @@ class ReviewApp(ReviewView):
         self.look(self.listing._replace(grouped=not self.listing.grouped))
 
     def action_help(self) -> None:
-        self.push_screen(Choice(*(f"{self.get_key_display(key):>5}  {key.tooltip}" for key in KEYS)))
+        lines = [f"{self.get_key_display(key):>5}  {key.tooltip}" for key in KEYS if key.tooltip]
+        self.push_screen(Choice(*lines))
 
     # Running
 

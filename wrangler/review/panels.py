@@ -10,7 +10,7 @@ from wrangler.review.state.listing import Listing
 from wrangler.review.state.review import Review
 from wrangler.review.state.snapshot import STATUSES, Snapshot
 from wrangler.review.state.target import TargetState
-from wrangler.task import BLANK, RULES, Status
+from wrangler.task import BLANK, Status
 
 RIVALS = 3
 
@@ -54,7 +54,7 @@ def about_row(state: TargetState, snapshot: Snapshot, rows: Sequence[int]) -> Te
         (route_name(reply.route.name), reply.route.words)
         for reply in snapshot.plan.assessment.replies
         if not reply.advises and reply.route.words not in why
-        if reply.route.name in (RULES, outcome.route) or snapshot.routes[reply.route.name]
+        if reply.route.name == outcome.route or snapshot.routes[reply.route.name]
     ]
     alike = [cells for cells in dict.fromkeys(inputs[other] for other in rows[:50]) if cells != inputs[row]]
     return _labelled(lines + [("Alike", " | ".join(cells)) for cells in alike[:3]])

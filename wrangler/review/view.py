@@ -65,21 +65,21 @@ class ReviewView(App[None]):
 
     def on_grid_moved(self) -> None:
         rows, known = self.grid.rows, self.latest
-        known = known if known and rows and rows[0] in known.rows else self.snapshot
+        known = known if known and rows and rows[0] in known else self.snapshot
         if not rows:
             self.row_panel.update("No row matches.")
         else:
             self.row_panel.update(panels.about_row(self.review.state, known, rows) if known else "")
 
     def outcome(self, row: int) -> Outcome | None:
-        if self.latest and row in self.latest.rows:
+        if self.latest and row in self.latest:
             return self.latest[row]
         return self._glanced.get(row) or (self.snapshot[row] if self.snapshot else None)
 
     def current(self, *rows: int) -> Snapshot | None:
         """For these rows, or else for all. Acting on a stale one could teach an answer that is not shown."""
         latest = self.latest
-        if latest and (latest is self.snapshot or (rows and set(rows) <= set(latest.rows))):
+        if latest and (latest is self.snapshot or (rows and all(row in latest for row in rows))):
             return latest
         self.say("Still working through the column; try again in a moment.")
         return None

@@ -1,5 +1,6 @@
 """A target's rows as they stand at one moment."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -20,7 +21,7 @@ class Snapshot:
     """Rows are positions in the table, even where it covers only some of them."""
 
     def __init__(self, plan: Plan, rows: Sequence[int], tried: Mapping[Input, Outcome]) -> None:
-        """`tried` has what came of the inputs that models were run for."""
+        """`rows` are in order. `tried` has what came of the inputs that models were run for."""
         self.plan, self.rows, self._tried = plan, rows, tried
         self._job, self._assessment = plan.assessment.job, plan.assessment
         self.distinct = plan.preview()
@@ -29,8 +30,11 @@ class Snapshot:
             self.distinct = [self._remembered(*each) for each in enumerate(self.distinct)]
         self.outcomes = flow.rows_of(plan, self.distinct)
 
+    def __contains__(self, row: int) -> bool:
+        return bisect_left(self.rows, row) < bisect_right(self.rows, row)
+
     def __getitem__(self, row: int) -> Outcome:
-        return self.outcomes[self.rows.index(row)]
+        return self.outcomes[bisect_left(self.rows, row)]
 
     @cached_property
     def counts(self) -> Counter[Status]:
@@ -81,7 +85,7 @@ class Snapshot:
 
     def rivals(self, row: int) -> list[str]:
         """The answers that the free routes find plausible, apart from the one shown."""
-        cells = self._job.inputs[self.rows.index(row)]
+        cells = self._job.inputs[bisect_left(self.rows, row)]
         if (at := self._positions.get(cells)) is None:
             return []
         replies = self._assessment.replies
