@@ -36,6 +36,6 @@ KEYS = [
     Binding("s", "save", "Save", tooltip="Write the output file"),
     _hidden("p", "save_recipe", "Save a recipe, for `wrangle apply`"),
     _hidden("e", "export", "Export the examples, for --examples"),
-    Binding("question_mark", "help", "Help", tooltip="Show this"),
+    Binding("question_mark", "help", "Help"),
     Binding("q", "quit", "Quit", tooltip="Quit"),
 ]
