@@ -9,6 +9,7 @@ import pytest
 from commands.user import BY_RULES, JOB, KINDS, answers, column, editing, known, surnames, table
 
 from wrangler.assessor.store import own_records
+from wrangler.review.state.drafts import Drafts
 from wrangler.training import own
 from wrangler.training.records import read_records
 
@@ -115,3 +116,7 @@ def test_unproven_answers_stay_while_no_run_reaches_them(wrangle, ran):
     before = table("many.csv")
     assert wrangle("transform", "many.csv", *AS_THEN, "--min-success", "0", "--budget", "0").code == 1
     assert [row[:4] for row in table("many.csv")] == [row[:4] for row in before]
+
+
+def test_drafts_come_back():
+    assert Drafts("names.csv", "Raw", "Clean").read() == {("Łukasz Żak",): "Żak", ("n/a",): ""}

@@ -12,6 +12,7 @@ from wrangler.assessor.track import Track
 from wrangler.costs import Budget, Quote
 from wrangler.engine.allowed import Allowed
 from wrangler.engine.check import Reply, Verdicts, weigh
+from wrangler.engine.settings import MIN_CONFIDENCE
 from wrangler.method import Guesses
 from wrangler.route import Meter, Route, Rung, Trial
 from wrangler.task import Input, Reason, Task
@@ -25,6 +26,8 @@ _WORTHWHILE = 0.8
 _PRICED_ROWS = 200
 # A row that is this sure is shown to no further free route, which keeps plain columns quick.
 SURE = 0.97
+_LONG_SAMPLE = 1000
+_SHAKEN = 0.8
 
 
 class Tested(NamedTuple):
@@ -83,6 +86,20 @@ class Fit:
 
     def consult(self, inputs: Sequence[Input]) -> list[Reply]:
         """What the free routes say of some rows."""
+        return self._consult(inputs, self._sure)
+
+    @cached_property
+    def _sure(self) -> float:
+        """On a long column, an ok row gets no second opinion unless one overturns a row of the sample."""
+        if len(self.task.sample) < _LONG_SAMPLE:
+            return SURE
+        rows = self.task.sample[:_PRICED_ROWS]
+        quick, full = (self.weigh(self._consult(rows, sure), len(rows)) for sure in (MIN_CONFIDENCE, SURE))
+        overturned = (quick.confidence >= MIN_CONFIDENCE) & (quick.answers != full.answers)
+        shaken = (quick.confidence >= MIN_CONFIDENCE) & (full.confidence < _SHAKEN)
+        return SURE if (overturned | shaken).any() else MIN_CONFIDENCE
+
+    def _consult(self, inputs: Sequence[Input], sure: float) -> list[Reply]:
         replies: list[Reply] = []
         rows, tested = np.arange(len(inputs)), self.free()
         while len(rows) and (each := next(tested, None)):
@@ -90,7 +107,7 @@ class Fit:
             guesses = each.route.answer(asked, Meter(Budget()))
             reply = self.reply(each.route, each.track, guesses, advises=each.advises)
             replies.append(reply if asked is inputs else Reply.silent(reply, len(inputs)).put(rows, reply))
-            rows = rows[self.weigh([reply.select(rows) for reply in replies], len(rows)).confidence < SURE]
+            rows = rows[self.weigh([reply.select(rows) for reply in replies], len(rows)).confidence < sure]
         return replies
 
     def reply(
@@ -116,6 +133,7 @@ class Fit:
     def forget(self) -> None:
         """Fit each rung again when it is next needed, as after a download."""
         self._tested.cache_clear()
+        vars(self).pop("_sure", None)
 
     def warnings(self) -> list[Reason]:
         first = next(self.free(), None)

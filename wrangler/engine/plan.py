@@ -42,7 +42,7 @@ class Plan:
             self.settled[row] = gate.doubted(self.free_guess(row), Reason("new kind"), settings)
         if answered := assessment.fitted.answered:
             for row, cells in enumerate(assessment.inputs):
-                if (known := answered.get(cells)) and known.confidence >= settings.free_gate:
+                if (known := answered.get(cells)) and known.confidence >= settings.min_confidence:
                     self.settled[row] = gate.repeated(known, self.settled[row])
         self.open_rows = [row for row, outcome in enumerate(self.settled) if outcome is None]
         if self.open_rows and (pupil := assessment.fitted.pupil):
