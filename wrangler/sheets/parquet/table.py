@@ -26,6 +26,9 @@ class ParquetTable(Grid):
     def __init__(self, opener: Opener, name: str, head: int | None = None) -> None:
         """With `head`, the grid has only so many rows, and the others come in blocks."""
         self._opener, self._name = opener, name
+        if head:
+            # Arrow's own allocator keeps about 70 MB that it has finished with.
+            pa.set_memory_pool(pa.system_memory_pool())
         with self._open() as file:
             self._schema, self._metadata = file.schema_arrow, file.metadata
         self._groups = [self._metadata.row_group(n) for n in range(self._metadata.num_row_groups)]

@@ -16,7 +16,7 @@ from wrangler.sheets.parquet.block import Changes
 
 Batch = Any
 
-_GROUP_BYTES = 24 << 20
+_GROUP_BYTES = 16 << 20
 # Copies of the old schema, by which these programs would hide the new columns.
 _STALE = (b"org.apache.spark.sql.parquet.row.metadata", b"parquet.avro.schema", b"avro.schema")
 _CODECS = {
