@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import socket
+import sys
 import threading
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from distributed import LocalCluster
 from hosted.scripted_server import ScriptedServer, error
 
 import wrangler
+from wrangler.cli.supervision import Supervisor
 
 THINGS = [f"hat {number}" for number in range(400)]
 
@@ -127,7 +129,15 @@ def test_the_workers_share_the_rate_limit(shout, server, cluster):
     assert len(times) >= 10 and times[-1] - times[0] >= 0.1 * (len(times) / 2 - 2)
 
 
-def test_a_stop_keeps_what_was_answered_and_sends_no_more(shout, server):
+def test_one_machine_keeps_one_budget_over_all_its_tasks(shout, server, monkeypatch):
+    monkeypatch.setattr("wrangler.big.asking._AT_HOME", 50)
+    ran, rows = shout("--budget", 6000)
+    assert ran.code == 1 and {row["Loud status"] for row in rows} == {"ok", "rejected"}
+    assert json.loads(ran.out)["dollars"] == pytest.approx(server.billed()) and server.billed() <= 6000
+
+
+def test_a_stop_keeps_what_was_answered_and_sends_no_more(shout, server, monkeypatch):
+    monkeypatch.setattr("wrangler.big.asking._AT_HOME", 80)
     server.script = lambda call: error(401) if len(sent(server)) > 100 else None
     ran, rows = shout("--yes")
     done = [row["Loud"] == row["Thing"].upper() for row in rows]
@@ -138,15 +148,17 @@ def test_a_stop_keeps_what_was_answered_and_sends_no_more(shout, server):
 
 
 @pytest.mark.parametrize("where", ["threads", "cluster"])
-def test_a_dask_frame_gives_the_same_lazily(recipe, request, where):
+def test_a_dask_frame_gives_the_same_lazily(recipe, request, tmp_path, where):
     mails = addresses(300)
     frame = pd.DataFrame({"Id": range(300), "Mail": [*mails[:-1], None], "Host": ["kept", *[None] * 299]})
     loaded = wrangler.load(recipe)
     scheduler = request.getfixturevalue("client") if where == "cluster" else where
     lazy = loaded.apply(dd.from_pandas(frame, npartitions=5))
-    assert isinstance(lazy, dd.DataFrame) and lazy.dtypes.equals(loaded.apply(frame).dtypes)
+    assert isinstance(lazy, dd.DataFrame) and lazy.columns.equals(loaded.apply(frame).columns)
     pd.testing.assert_frame_equal(result := lazy.compute(scheduler=scheduler), loaded.apply(frame))
     assert result["value"].fillna(result["guess"])[:3].tolist() == ["kept", *map(host, mails[1:3])]
+    lazy.to_parquet(tmp_path / "hosts", compute_kwargs={"scheduler": scheduler})
+    assert pd.read_parquet(tmp_path / "hosts")["status"].tolist() == result["status"].tolist()
 
 
 def test_midnight_reads_alike_in_every_partition_of_several_targets():
@@ -175,6 +187,11 @@ def test_a_dask_frame_has_one_budget(tmp_path, home, server, request, where):
     assert 0 < server.billed() <= 6000
 
 
+def test_without_dask_the_extra_is_named(wrangle, recipe, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    assert "sheet-wrangler[big]" in wrangle("apply", recipe, "in.csv", "--scheduler", "127.0.0.1:0").err
+
+
 def test_no_scheduler_is_one_clear_error(wrangle, recipe, monkeypatch):
     monkeypatch.setattr("wrangler.big.workers._CONNECTING_SECONDS", 0.2)
     with socket.create_server(("127.0.0.1", 0)) as silent:
@@ -182,22 +199,40 @@ def test_no_scheduler_is_one_clear_error(wrangle, recipe, monkeypatch):
     assert ran.code == 1 and "No Dask scheduler answers" in ran.err
 
 
-@pytest.mark.parametrize("budget", [10**7, 8000])
-def test_a_worker_killed_halfway_loses_no_row_and_passes_no_budget(shout, server, cluster, client, budget):
-    victims, once = client.run(os.getpid), threading.Lock()
+@pytest.fixture
+def kill(cluster, client):
+    """The first call kills a worker process, a busy one if there is any."""
+    processes, once = client.run(os.getpid), threading.Lock()
 
-    def kill_one(call):
-        if server.billed() > 3000 and once.acquire(blocking=False):
-            busy = next(address for address, own in cluster.scheduler.workers.items() if own.executing)
-            os.kill(victims[busy], signal.SIGKILL)
+    def kill():
+        if once.acquire(blocking=False):
+            workers = dict(cluster.scheduler.workers)
+            os.kill(processes[max(workers, key=lambda each: len(workers[each].processing))], signal.SIGKILL)
 
-    server.script = kill_one
-    ran, rows = shout("--scheduler", cluster.scheduler_address, "--budget", budget)
+    yield kill
     assert once.locked()
+
+
+def test_a_task_that_is_run_again_stays_within_the_budget(shout, server, cluster, kill):
+    server.script = lambda call: kill() if server.billed() > 3000 else None
+    ran, rows = shout("--scheduler", cluster.scheduler_address, "--budget", 8000)
     assert [(row["Id"], row["Thing"]) for row in rows] == [
         (str(n), text) for n, text in enumerate(THINGS * 2)
     ]
-    done = [row["Loud"] == row["Thing"].upper() for row in rows]
-    assert all(is_done or "budget" in row["Loud note"] for is_done, row in zip(done, rows, strict=True))
-    assert all(done) == (budget > 8000) == (ran.code == 0)
-    assert server.billed() <= json.loads(ran.out)["dollars"] <= budget
+    assert all(row["Loud"] == row["Thing"].upper() or "budget" in row["Loud note"] for row in rows)
+    assert 3000 < server.billed() <= json.loads(ran.out)["dollars"] <= 8000
+
+
+def test_a_worker_killed_halfway_loses_and_doubles_no_row(
+    wrangle, shrink, recipe, cluster, kill, monkeypatch
+):
+    shrink(50)
+    mails = addresses(1500)
+    Path("in.csv").write_text("Mail\n" + "\n".join(mails))
+    monkeypatch.setattr(Supervisor, "watch", lambda _, progress: progress.done > 700 and kill())
+    options = ("--scheduler", cluster.scheduler_address, "--yes", "--no-reject", "--flags", "none")
+    assert wrangle("apply", recipe, "in.csv", *options).code == 0
+    assert Path("in.wrangled.csv").read_text().split() == [
+        "Mail,Host",
+        *(f"{each},{host(each)}" for each in mails),
+    ]

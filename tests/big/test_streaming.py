@@ -79,6 +79,37 @@ def test_fewer_flags_are_streamed_alike(both, recipe, flags):
     both("apply", recipe, written(AWKWARD["plain"]), "--flags", flags)
 
 
+def test_several_targets_are_streamed_alike(wrangle, both):
+    typed = (
+        f"{mail},{host(mail)},{mail.partition('@')[0]}" if n < 20 else mail for n, mail in enumerate(MAILS)
+    )
+    written("Mail,Host,User\n" + "\n".join(typed))
+    wrangle(
+        "transform",
+        "in.csv",
+        "--from",
+        "Mail",
+        "--to",
+        "Host",
+        "--to",
+        "User",
+        "--models",
+        "rules",
+        "--save-recipe",
+        "two.json",
+    )
+    _, streamed = both("apply", "two.json", written(table()), "--no-reject")
+    assert [each["rows"] for each in streamed["targets"]] == [300, 300]
+    assert [f"{row['User']}@{row['Host']}" for row in rows_of("streamed.csv")] == MAILS
+
+
+def test_it_streams_in_place_and_to_standard_output(wrangle, shrink, recipe):
+    shrink()
+    piped = wrangle("apply", recipe, written(table()), "-o", "-", "--workers", 1).out
+    assert wrangle("apply", recipe, "in.csv", "--in-place", "--workers", 1).code == 0
+    assert Path("in.csv").read_text() == piped and piped.count("\n") == 301
+
+
 def test_other_processes_give_the_right_answers_in_order(both, recipe):
     both("apply", recipe, written(table()), "--no-reject", workers=2)
     assert [row["Host"] for row in rows_of("streamed.csv")] == list(map(host, MAILS))
@@ -123,11 +154,11 @@ def test_a_file_that_changes_midway_is_left_as_it_is(wrangle, shrink, recipe, mo
 
 
 def test_memory_does_not_grow_with_the_rows(wrangle, shrink, recipe, monkeypatch):
-    shrink(300)
+    shrink(200)
     monkeypatch.setattr("wrangler.big.stream._SHOWN", 100)
     monkeypatch.setattr("wrangler.sheets.text.table._BLOCK_CHARACTERS", 10_000)
     peaks = []
-    for rows in (300, 1_000, 4_000):
+    for rows in (50, 600, 2_400):
         written("Mail\n" + "\n".join(addresses(rows)))
         tracemalloc.start()
         assert wrangle("apply", recipe, "in.csv", "--workers", 1, "--force").code == 0

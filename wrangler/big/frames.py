@@ -18,6 +18,8 @@ def apply(frame: Any, kit: Kit, several: Sequence[Hashable] | None) -> Any:
     narrow = frame.iloc[:, sorted(place for place in places if place is not None)]
     step.moments = [at for at, kind in enumerate(narrow.dtypes) if kind.kind == "M"]
     timed = [narrow.iloc[:, [at]].map_partitions(_has_times, meta=(None, bool)).any() for at in step.moments]
+    # Dask cannot write a column to Parquet unless it is told that its objects are texts.
+    meta = meta.astype({name: "string" for name, kind in meta.dtypes.items() if kind.kind == "O"})
     return narrow.map_partitions(step, *timed, meta=meta, enforce_metadata=False)
 
 

@@ -30,7 +30,9 @@ def open_inputs(plan: Plan) -> dict[Input, int]:
 
 
 def merged(plan: Plan, asked: Mapping[Input, Outcome]) -> list[Outcome]:
-    return [each or asked[cells] for each, cells in zip(plan.settled, plan.assessment.inputs, strict=True)]
+    """Unlike processors may round a confidence apart, and so leave open a row that nobody asked about."""
+    pairs = enumerate(zip(plan.settled, plan.assessment.inputs, strict=True))
+    return [each or asked.get(cells) or plan.uncalled(row) for row, (each, cells) in pairs]
 
 
 def plan_inputs(kit: Kit, inputs: Sequence[Counts], without: Collection[str] = ()) -> list[Plan]:

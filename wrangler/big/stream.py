@@ -59,7 +59,7 @@ class Stream:
 
     @property
     def rows(self) -> int:
-        return self._grid.length
+        return self._grid.length - self.head.header_row
 
     def sample(self, workers: Cores | Cluster) -> list[Sample]:
         return self._scan(workers, [Sample() for _ in self.targets])
@@ -150,5 +150,5 @@ class Stream:
         name = f"{name} {self.head.origin.path.name}"
         self._watch(Progress(name, 0, self.rows, 0.0))
         for n, result in enumerate(workers.map(step, tasks())):
-            self._watch(Progress(name, min(ends[n], self.rows), self.rows, 0.0))
+            self._watch(Progress(name, ends[n] - self.head.header_row, self.rows, 0.0))
             yield result

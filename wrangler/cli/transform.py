@@ -37,6 +37,7 @@ def transform(
     from wrangler.cli import finishing, opening
     from wrangler.cli.reports import sampled, summary
     from wrangler.cli.streaming import Run, fitted_kit
+    from wrangler.cli.terminal import tell
     from wrangler.engine.run import fill
 
     reading = {name: getattr(options, name) for name in ("sheet", "header_row", "encoding", "separator")}
@@ -50,6 +51,8 @@ def transform(
         consent, watch = run.supervisor.consent, run.supervisor.watch
         stream = head and Stream(head, options.source or targets[0].column.source_names, targets, watch)
         samples = run.sample(stream) if stream else []
+        if stream and destination:
+            tell(f"The job is fitted on a sample of all {stream.rows:,} rows, which are then streamed.")
         for n, sample in enumerate(samples):
             targets[n] = targets[n]._replace(job=sample.job(targets[n].job, for_fitting=not dry_run))
         if not destination:

@@ -29,7 +29,7 @@ class Block(Protocol):
 
     @property
     def end(self) -> int:
-        """How many of the file's rows are done with it. Known without reading it."""
+        """The number of its last row, known without reading it."""
 
     def read(self, columns: Sequence[int], rows: Sequence[int]) -> list[Cells]: ...
 
@@ -45,7 +45,7 @@ class Divisible(Protocol):
     """A grid that may hold only its first rows, and reads the others when it is asked for its blocks."""
 
     length: int
-    """About the number of rows in the whole file."""
+    """The number of the whole file's last row."""
     size: int
     """Its bytes, unpacked."""
 

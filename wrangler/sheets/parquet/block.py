@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 from wrangler.sheets.grid import Cells, Filling, Speller
 
-FIRST_ROW = 2
-
 Changes = dict[int, dict[int, str | float | None]]
 """By column and then by position in the block. An empty text clears a target's cell."""
 
@@ -18,7 +16,7 @@ class ParquetBlock:
 
     @property
     def end(self) -> int:
-        return self.rows.stop - FIRST_ROW
+        return self.rows.stop - 1
 
     def read(self, columns: Sequence[int], rows: Sequence[int]) -> list[Cells]:
         return [self.columns.get(column) or Cells([""] * len(rows)) for column in columns]

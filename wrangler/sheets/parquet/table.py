@@ -12,10 +12,11 @@ from wrangler.errors import WranglerError
 from wrangler.sheets import blocks
 from wrangler.sheets.grid import TOP_ROWS, Cells, Filling, Grid, Layout
 from wrangler.sheets.parquet import values
-from wrangler.sheets.parquet.block import FIRST_ROW, Changes, ParquetBlock
+from wrangler.sheets.parquet.block import Changes, ParquetBlock
 from wrangler.sheets.parquet.writing import Writer
 from wrangler.sheets.text.encoding import Opener
 
+_FIRST = 2
 _BLOCK_BYTES = 8 << 20
 
 
@@ -32,9 +33,9 @@ class ParquetTable(Grid):
         with self._open() as file:
             self._schema, self._metadata = file.schema_arrow, file.metadata
         self._groups = [self._metadata.row_group(n) for n in range(self._metadata.num_row_groups)]
-        self.length: int = self._metadata.num_rows
+        self.length: int = 1 + self._metadata.num_rows
         self.size: int = sum(group.total_byte_size for group in self._groups)
-        self._end = FIRST_ROW + min(self.length, self.length if head is None else head)
+        self._end = 1 + min(self.length, head or self.length)
         self._dates = self._find_dates()
         self.messages = []
         names = self._schema.names
@@ -108,7 +109,7 @@ class ParquetTable(Grid):
 
     def _batches(self, columns: list[int] | None) -> Iterator[tuple[int, Any]]:
         """Each with its first row. They are cut in the same places whatever the columns."""
-        start, names = FIRST_ROW, self._schema.names
+        start, names = _FIRST, self._schema.names
         # A name that is doubled, or has a dot, may stand for more than its own column.
         is_plain = len(set(names)) == len(names) and "." not in "".join(names)
         wanted = [names[column] for column in columns] if columns is not None and is_plain else None
