@@ -31,7 +31,7 @@ def test_with_no_tests_a_known_route_keeps_its_gates_chance(odds):
 
 def says(kind, answer, odds, held=False, rate=0.5):
     flag = np.array([held])
-    return Opinion(kind, np.array([answer], object), numbers([odds]), flag, flag, rate, kind == "model")
+    return Opinion(kind, np.array([answer], object), numbers([odds]), numbers([0]), flag, flag, rate, kind == "model")
 
 
 def best(*opinions):

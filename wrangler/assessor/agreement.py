@@ -20,6 +20,11 @@ Flags = NDArray[np.bool_]
 # A held answer is no likelier than this on its own route's word.
 _HELD = 0.8
 _MOST_WEIGHT = 3.0
+EARNED = "odds earned"
+
+
+BY_ROW = ("answers", "odds", "earned", "hidden", "held")
+"""The fields of an opinion that have a value for each row."""
 
 
 class Opinion(NamedTuple):
@@ -29,6 +34,8 @@ class Opinion(NamedTuple):
     answers: Answers
     odds: Numbers
     """By its gate and its track record. NaN where it has no answer."""
+    earned: Numbers
+    """The track record's part of that."""
     hidden: Flags
     """Where it sees a case that no example shows."""
     held: Flags
@@ -37,9 +44,7 @@ class Opinion(NamedTuple):
     bought: bool = False
 
     def select(self, rows: NDArray[np.int64] | Flags) -> "Opinion":
-        return self._replace(
-            answers=self.answers[rows], odds=self.odds[rows], hidden=self.hidden[rows], held=self.held[rows]
-        )
+        return self._replace(**{name: getattr(self, name)[rows] for name in BY_ROW})
 
 
 class Backing(NamedTuple):
@@ -76,7 +81,8 @@ def _backing(n: int, opinions: Sequence[Opinion], commonness: Mapping[str, float
     hidden = np.any([each.hidden & agrees for each, agrees in behind], axis=0)
     evidence: defaultdict[str, Numbers] = defaultdict(lambda: np.zeros(len(leads), np.float32))
     evidence[own.kind] += 1
-    evidence[f"{own.kind} odds"] += np.nan_to_num(own.odds)
+    evidence[f"{own.kind} odds"] += np.nan_to_num(own.odds - own.earned)
+    evidence[EARNED] += np.nan_to_num(own.earned)
     evidence[f"{own.kind} on a hidden case"] += hidden
     rare = 1 - numbers([commonness.get(answer, 0) for answer in own.answers.tolist()] if others else 0)
     for m, other, agrees in others:

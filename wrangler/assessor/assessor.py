@@ -103,7 +103,9 @@ def opinion(kind: str, guesses: Guesses, track: Track, odds: Numbers) -> Opinion
     given = np.fromiter((answer is not None for answer in guesses.answers), bool, rows)
     hidden, held = (given & (np.asarray(guesses.evidence.get(name, 0)) > 0) for name in (HIDDEN, HELD))
     adjusted = np.where(given, track.adjust(odds), np.float32("nan"))
-    return Opinion(kind, np.array(guesses.answers, object), adjusted, hidden, held, track.rate)
+    return Opinion(
+        kind, np.array(guesses.answers, object), adjusted, adjusted - odds, hidden, held, track.rate
+    )
 
 
 def check(

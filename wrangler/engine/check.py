@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wrangler.assessor.agreement import Answers, Flags, Opinion
+from wrangler.assessor.agreement import BY_ROW, Answers, Flags, Opinion
 from wrangler.assessor.assessor import Assessor
 from wrangler.assessor.track import Track
 from wrangler.method import Numbers, numbers
@@ -32,11 +32,13 @@ class Reply(NamedTuple):
     def silent(like: "Reply", rows: int) -> "Reply":
         nothing, never = np.full(rows, None, object), np.zeros(rows, bool)
         odds = np.full(rows, np.nan, np.float32)
-        opinion = like.opinion._replace(answers=nothing, odds=odds, hidden=never, held=never.copy())
+        opinion = like.opinion._replace(
+            answers=nothing, odds=odds, earned=odds.copy(), hidden=never, held=never.copy()
+        )
         return like._replace(opinion=opinion, doubts=nothing.copy())
 
     def put(self, rows: Rows, part: "Reply") -> "Reply":
-        for name in ("answers", "odds", "hidden", "held"):
+        for name in BY_ROW:
             getattr(self.opinion, name)[rows] = getattr(part.opinion, name)
         self.doubts[rows] = part.doubts
         return self
