@@ -136,6 +136,34 @@ def test_one_machine_keeps_one_budget_over_all_its_tasks(shout, server, monkeypa
     assert json.loads(ran.out)["dollars"] == pytest.approx(server.billed()) and server.billed() <= 6000
 
 
+def test_transform_pays_for_its_sample_and_the_rest_once(wrangle, home, server, shrink, monkeypatch):
+    shrink(100)
+    monkeypatch.setattr("wrangler.big.sample.INPUTS", 60)
+    shouting(Path("unused.json"), home, server)
+    Path("in.csv").write_text(
+        "Thing,Loud\n" + "\n".join([*THINGS[:200], "oak,OAK", "tin cup,TIN CUP", "pen,PEN"])
+    )
+    gates = ("--min-confidence", 0, "--min-success", 0)
+    ran = wrangle(
+        "transform",
+        "in.csv",
+        "--from",
+        "Thing",
+        "--to",
+        "Loud",
+        "--models",
+        "mine",
+        *gates,
+        "--yes",
+        "--json",
+        "--workers",
+        1,
+    )
+    assert pd.read_csv("in.wrangled.csv")["Loud"][:200].tolist() == [text.upper() for text in THINGS[:200]]
+    assert sorted(sent(server)) == sorted(THINGS[:200])
+    assert json.loads(ran.out)["dollars"] == pytest.approx(server.billed())
+
+
 def test_a_stop_keeps_what_was_answered_and_sends_no_more(shout, server, monkeypatch):
     monkeypatch.setattr("wrangler.big.asking._AT_HOME", 80)
     server.script = lambda call: error(401) if len(sent(server)) > 100 else None

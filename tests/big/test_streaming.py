@@ -121,6 +121,13 @@ def test_a_late_character_puts_the_mark_at_the_start(both, recipe, monkeypatch):
     assert Path("streamed.csv").read_bytes().startswith(b"\xef\xbb\xbfId,Mail")
 
 
+def test_an_earlier_output_keeps_its_answers_and_remarks(wrangle, both, recipe):
+    wrangle("apply", recipe, written(table("7,no address,")), "--min-confidence", 0, "-o", "first.csv")
+    edited = Path("first.csv").read_text().replace("]\n200,", "] ask Bo\n200,")
+    both("apply", recipe, written(edited), "--min-confidence", 0)
+    assert "ask Bo" in edited and Path("streamed.csv").read_text() == edited
+
+
 def test_a_rejection_holds_for_copies_in_other_blocks(wrangle, both, recipe):
     wrangle("apply", recipe, written(table(f"7,{MAILS[3]},")), "--min-confidence", 0, "-o", "first.csv")
     lines = Path("first.csv").read_text().splitlines(keepends=True)
@@ -187,6 +194,8 @@ def test_transform_fits_on_the_sample_that_the_whole_column_gives(wrangle, shrin
     assert [row["Iso"] for row in rows_of("streamed.csv")] == right
     assert Path("streamed.json").read_text() == Path("held.json").read_text()
     assert Path("streamed.csv").read_bytes() == Path("held.csv").read_bytes()
+    assert wrangle("transform", "streamed.csv", *job[2:], "-o", "again.csv", "--workers", 1).code == 0
+    assert [row["Iso"] for row in rows_of("again.csv")] == right
 
 
 def test_a_dry_run_speaks_for_the_whole_file(wrangle, shrink, recipe, monkeypatch):

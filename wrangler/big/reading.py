@@ -1,7 +1,7 @@
 """A block's targets, as they would be had the whole table been read."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, cast
 
 from wrangler import sheets
@@ -10,8 +10,16 @@ from wrangler.sheets.column import _column
 from wrangler.sheets.grid import Cells, Grid, Layout
 from wrangler.sheets.layout import find_source
 from wrangler.sheets.origin import Origin
-from wrangler.targets import _VETOED, Target, target_of
-from wrangler.task import Input
+from wrangler.targets import Target, target_of
+
+
+class Terms(NamedTuple):
+    """What `target_of` takes beside a column."""
+
+    instruction: str | None
+    choices: tuple[str, ...]
+    known: sheets.Known
+    salt: object = None
 
 
 class Place(NamedTuple):
@@ -19,9 +27,10 @@ class Place(NamedTuple):
 
     name: str
     layout: Layout
-    terms: str
-    vetoed: Collection[Input] = ()
-    """The inputs that the user rejected in some row."""
+    terms: Terms
+    """Its vetoes are those of all the rows."""
+    is_retaught: bool = False
+    """Whether earlier answers are to be worked out again."""
     signed: Sequence[str] = ()
     """A typed cell like +1 555, if there is one: answers like it are then written without an apostrophe."""
 
@@ -34,8 +43,13 @@ class Reading:
     places: list[Place]
 
     @staticmethod
-    def of(head: sheets.Table, source: Sequence[str], targets: Sequence[Target]) -> "Reading":
-        places = [Place(each.column.target_name, each.column.layout, each.terms) for each in targets]
+    def of(
+        head: sheets.Table, source: Sequence[str], targets: Sequence[Target], terms: Sequence[Terms]
+    ) -> "Reading":
+        places = [
+            Place(each.column.target_name, each.column.layout, own)
+            for each, own in zip(targets, terms, strict=True)
+        ]
         sources = [find_source(head, name) for name in source]
         return Reading(head.origin, sources, targets[0].column.source_names, places)
 
@@ -53,16 +67,13 @@ class Reading:
         read, nothing = [cells[at] for at in self.sources], Cells([""] * len(rows))
         inputs = list(zip(*(map(sheets.composed, each.texts) for each in read), strict=True))
         found = []
-        for name, layout, terms, vetoed, signed in self.places:
+        for name, layout, terms, is_retaught, signed in self.places:
             own = [
                 cells.get(at, nothing)
                 for at in (layout.target, layout.status, layout.confidence, layout.note)
             ]
             column = _column(table, layout, self.source_names, name, inputs, {}, read, own)
             column.spell = block.speller(Cells(list(signed)), range(len(signed)))
-            job = target_of(column).job
-            if vetoed:
-                copies = [at for at, each in enumerate(inputs) if each in vetoed and at not in job.typed]
-                job = replace(job, problems={**job.problems, **dict.fromkeys(copies, _VETOED)})
-            found.append(Target(column, job, terms))
+            column.is_retaught |= is_retaught
+            found.append(target_of(column, *terms))
         return found

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from wrangler.big.reading import Reading
-from wrangler.engine.job import EARLIER, Job
-from wrangler.engine.settings import MIN_CONFIDENCE
+from wrangler.engine.job import Job
 from wrangler.methods import free_rungs
 from wrangler.sheets.blocks import Block
 from wrangler.sheets.text.formulas import is_signed_digits
@@ -34,6 +33,7 @@ class Sample:
     overruled: set[Input] = field(default_factory=set)
     vetoed: set[Input] = field(default_factory=set)
     signed: list[str] = field(default_factory=list)
+    is_retaught: bool = False
 
     @property
     def scale(self) -> float:
@@ -50,6 +50,7 @@ class Sample:
         self.fresh |= later.fresh
         self.overruled |= later.overruled
         self.vetoed |= later.vetoed
+        self.is_retaught |= later.is_retaught
         self.signed = self.signed or later.signed
         self.telling = _telling(list(dict.fromkeys(self.telling + later.telling)))
         if len(self.counts) > 2 * INPUTS or len(self.typed) > 2 * MOST_TYPED:
@@ -81,7 +82,9 @@ class Sample:
             row_names=[*self.typed.values(), *(self.rows[cells] for cells in inputs)],
             typed=dict(enumerate(answer for _, answer in self.typed)),
             problems={},
-            answered=list(({each.input: each for each in like.answered} | self.answered).values()),
+            answered=[]
+            if self.is_retaught
+            else list(({each.input: each for each in like.answered} | self.answered).values()),
             fresh=self.fresh,
             overruled=self.overruled,
         )
@@ -95,14 +98,16 @@ def sample_block(reading: Reading, block: Block, limits: list[int]) -> list[Samp
 
 
 def _sample(target: Target, block: Block, limit: int) -> Sample:
-    column, job, terms = target
+    column, job, _ = target
     rows, inputs = column.row_numbers, column.inputs
     [shown] = block.read([column.layout.target], rows) if column.typed else [None]
     signed = [shown.texts[at] for at in column.typed if shown and is_signed_digits(shown.texts[at])]
-    found = Sample(limit, vetoed={inputs[at] for at in column.vetoed}, signed=signed[:1])
+    found = Sample(
+        limit, vetoed={inputs[at] for at in column.vetoed}, signed=signed[:1], is_retaught=column.is_retaught
+    )
     if not limit:
         return found
-    counts = replace(job, learns=False).counts
+    counts = replace(job, given=(), learns=False).counts
     found.counts = Counter({cells: count for cells, count in counts.items() if scatter(cells) < limit})
     found.telling = _telling(list(counts))
     firsts = dict(zip(reversed(inputs), reversed(rows), strict=True))
@@ -110,11 +115,7 @@ def _sample(target: Target, block: Block, limit: int) -> Sample:
     for at, answer in column.typed.items():
         if at not in job.problems:
             found.typed.setdefault((inputs[at], answer), rows[at])
-    for at, each in column.earlier.items():
-        if inputs[at] in found.counts and each.status == "ok" and each.is_current(terms):
-            found.answered[inputs[at]] = Answered(
-                inputs[at], each.value, each.confidence or MIN_CONFIDENCE, EARLIER
-            )
+    found.answered = {each.input: each for each in job.answered if each.input in found.counts}
     found.fresh, found.overruled = set(job.fresh), found.counts.keys() & job.overruled
     return found
 

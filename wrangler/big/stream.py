@@ -12,7 +12,7 @@ from wrangler import sheets, words
 from wrangler.big import steps
 from wrangler.big.asking import Asked
 from wrangler.big.kit import Kit
-from wrangler.big.reading import Reading
+from wrangler.big.reading import Place, Reading, Terms
 from wrangler.big.sample import Sample, sample_block
 from wrangler.big.tally import Tally
 from wrangler.big.workers import Cluster, Cores
@@ -47,12 +47,17 @@ def is_over(head: sheets.Table, rows: int) -> bool:
 
 class Stream:
     def __init__(
-        self, head: sheets.Table, source: Sequence[str], targets: Sequence[Target], watch: Watcher
+        self,
+        head: sheets.Table,
+        source: Sequence[str],
+        targets: Sequence[Target],
+        terms: Sequence[Terms],
+        watch: Watcher,
     ) -> None:
         """`targets` are those of the head."""
         self.head, self.targets, self._watch = head, list(targets), watch
         self._grid = cast(Divisible, head.grid)
-        self._reading = Reading.of(head, source, targets)
+        self._reading = Reading.of(head, source, targets, terms)
         self._open: list[list[list[Input]]] = []
         """For each block and target, the inputs that go to the models."""
         self._is_scanned = self._reading.columns == self._reading.sources
@@ -63,6 +68,12 @@ class Stream:
 
     def sample(self, workers: Cores | Cluster) -> list[Sample]:
         return self._scan(workers, [Sample() for _ in self.targets])
+
+    def forget_earlier(self, samples: Sequence[Sample]) -> None:
+        """Work out again the earlier answers of each target that has new examples."""
+        pairs = zip(self._reading.places, samples, strict=True)
+        places = [place._replace(is_retaught=place.is_retaught or bool(each.fresh)) for place, each in pairs]
+        self._reading = replace(self._reading, places=places)
 
     def weigh(self, kit: Kit, workers: Cores | Cluster) -> list[Counter[Input]]:
         """For each target, the inputs that no free route settles."""
@@ -128,8 +139,7 @@ class Stream:
                 whole.add(own)
         for each in samples:
             each.trim()
-        pairs = zip(self._reading.places, samples, strict=True)
-        places = [place._replace(vetoed=each.vetoed, signed=each.signed) for place, each in pairs]
+        places = list(map(_settled, self._reading.places, samples))
         self._reading, self._is_scanned = replace(self._reading, places=places), True
         return samples
 
@@ -152,3 +162,10 @@ class Stream:
         for n, result in enumerate(workers.map(step, tasks())):
             self._watch(Progress(name, ends[n] - self.head.header_row, self.rows, 0.0))
             yield result
+
+
+def _settled(place: Place, sample: Sample) -> Place:
+    known = place.terms.known._replace(vetoed=place.terms.known.vetoed | sample.vetoed)
+    return place._replace(
+        terms=place.terms._replace(known=known), is_retaught=sample.is_retaught, signed=sample.signed
+    )

@@ -12,6 +12,7 @@ from wrangler.assessor.store import load_assessor
 from wrangler.big import steps
 from wrangler.big import stream as streams
 from wrangler.big.kit import Kit
+from wrangler.big.reading import Terms
 from wrangler.big.sample import Sample
 from wrangler.big.stream import Stream
 from wrangler.cli import finishing, opening
@@ -145,7 +146,11 @@ class Applying:
             is_new = all({*each.column.layout.flags} <= each.column.layout.new.keys() for each in targets)
             # What a spreadsheet did to an earlier output shows best in the whole column.
             if is_new or streams.is_over(head, streams.HELD_ROWS):
-                return head, targets, Stream(head, tasks[0].sources, targets, self.run.supervisor.watch)
+                return (
+                    head,
+                    targets,
+                    Stream(head, tasks[0].sources, targets, self._terms, self.run.supervisor.watch),
+                )
         table = sheets.open_table(file, **options)
         return table, self._targets(table, flags), None
 
@@ -166,11 +171,18 @@ class Applying:
                 error = sheets.unknown_column(name, table.headers)
                 raise UsageError(f"{table.origin.path.name}: {error.cause}", error.remedy)
         columns = table.columns(sources, names, flags)
+        return [target_of(column, *terms) for column, terms in zip(columns, self._terms, strict=True)]
+
+    @property
+    def _terms(self) -> list[Terms]:
         return [
-            target_of(
-                column, task.instruction, task.choices, salt=hashlib.sha256(repr(task).encode()).hexdigest()
+            Terms(
+                task.instruction,
+                task.choices,
+                sheets.Known([], []),
+                hashlib.sha256(repr(task).encode()).hexdigest(),
             )
-            for column, task in zip(columns, tasks, strict=True)
+            for task in (column.task for column in self.stored.columns)
         ]
 
     def _plans(self, jobs: Sequence[Job]) -> list[Plan]:

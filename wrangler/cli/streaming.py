@@ -7,12 +7,14 @@ from wrangler import display, sheets
 from wrangler.big import steps
 from wrangler.big.asking import Asking, added, nothing_asked
 from wrangler.big.kit import Kit
+from wrangler.big.reading import Terms
 from wrangler.big.sample import Sample
 from wrangler.big.sharing import SharedBudget
 from wrangler.big.stream import Stream
 from wrangler.big.tally import Tally
 from wrangler.big.workers import Cluster, Cores
 from wrangler.cli.finishing import raise_any_stop
+from wrangler.cli.options import JobOptions
 from wrangler.cli.reports.summary import Finished
 from wrangler.cli.supervision import Supervisor
 from wrangler.cli.terminal import ask, tell
@@ -21,9 +23,10 @@ from wrangler.engine import flow
 from wrangler.engine.job import Job
 from wrangler.engine.plan import Plan
 from wrangler.engine.recipe import Fitted
-from wrangler.engine.run import Result
+from wrangler.engine.run import Result, Watcher
 from wrangler.errors import WranglerError
 from wrangler.ladder import Ladder
+from wrangler.targets import Target
 
 _MANY_LOST = 10
 
@@ -132,6 +135,20 @@ class Run:
             and not ask("Write that into the file?", remedy)
         ):
             raise WranglerError("The file was left as it is.", remedy)
+
+
+def stream_of(head: sheets.Table, options: JobOptions, targets: Sequence[Target], watch: Watcher) -> Stream:
+    """For the job that the options describe. `targets` are those of the head."""
+    terms = []
+    for _, job, _ in targets:
+        known, names = sheets.Known([], []), [*job.sources, job.target]
+        if options.examples:
+            known = sheets.read_known(
+                options.examples, len(job.sources), options.encoding, names=names, by_name=len(targets) > 1
+            )
+        # What that file taught is the fit's to weigh.
+        terms.append(Terms(job.instruction, job.choices, known._replace(taught=[])))
+    return Stream(head, options.source or targets[0].column.source_names, targets, terms, watch)
 
 
 def fitted_kit(plans: Sequence[Plan], results: Sequence[Result], ladder: Ladder) -> Kit:

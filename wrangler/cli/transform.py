@@ -33,10 +33,10 @@ def transform(
     Example: wrangle transform orders.xlsx --from Raw --to UTC
     """
     from wrangler import sheets
-    from wrangler.big.stream import HELD_ROWS, Stream, open_head
+    from wrangler.big.stream import HELD_ROWS, open_head
     from wrangler.cli import finishing, opening
     from wrangler.cli.reports import sampled, summary
-    from wrangler.cli.streaming import Run, fitted_kit
+    from wrangler.cli.streaming import Run, fitted_kit, stream_of
     from wrangler.cli.terminal import tell
     from wrangler.engine.run import fill
 
@@ -49,7 +49,7 @@ def transform(
     finishing.check_recipe_place(None if dry_run else save_recipe)
     with Run(yes, options.budget, workers) as run:
         consent, watch = run.supervisor.consent, run.supervisor.watch
-        stream = head and Stream(head, options.source or targets[0].column.source_names, targets, watch)
+        stream = head and stream_of(head, options, targets, watch)
         samples = run.sample(stream) if stream else []
         if stream and destination:
             tell(f"The job is fitted on a sample of all {stream.rows:,} rows, which are then streamed.")
@@ -62,6 +62,7 @@ def transform(
         results = fill(plans, consent, watch, run.budget)
         run.supervisor.pause()
         if stream:
+            stream.forget_earlier(samples)
             finished, _ = run.stream(stream, fitted_kit(plans, results, ladder), destination, results)
         else:
             finished = finishing.write(targets, plans, results, destination, yes)
