@@ -8,7 +8,7 @@ from typing import IO, Any, Protocol
 
 from wrangler.sheets.grid import Cells, Entry, Filling, Layout, Speller
 
-BLOCK_ROWS = 8_192
+BLOCK_ROWS = 4_096
 """The most rows in a block. A process holds about 2 kB for each."""
 
 HEAD_ROWS = 2_100
