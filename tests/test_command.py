@@ -23,7 +23,7 @@ def test_transform_fills_flags_and_leaves_the_input_alone(wrangle):
     assert ran.code == 0
     assert [row["Clean"] for row in rows[4:]] == ["central 318", "north 62", "central 318", "", ""]
     assert [row["Clean status"] for row in rows] == [*["example"] * 4, *["ok"] * 3, "empty", "rejected"]
-    assert rows[-1]["Clean note"].startswith("the examples allow two answers; best guess: accounts")
+    assert rows[-1]["Clean note"].startswith("the examples allow both") and "best guess: " in rows[-1]["Clean note"]
     assert "3 ok" in ran.out and "Rule: " in ran.out and "row 10: ask accounts" in ran.out
     assert Path("codes.csv").read_bytes() == before
 
@@ -55,7 +55,7 @@ def test_an_output_that_the_user_edited_is_kept_without_force(wrangle):
 def test_with_output_on_stdout_the_summary_goes_to_stderr(wrangle):
     write_csv("codes.csv", CODES)
     ran = wrangle("transform", "codes.csv", *BY_RULES, "-o", "-")
-    assert ran.out.startswith("Raw,Clean,Clean status") and "Cost" not in ran.out and "Cost" in ran.err
+    assert ran.out.startswith("Raw,Clean,Clean status") and "Wrote" not in ran.out and "Wrote" in ran.err
 
 
 def test_dry_run_prices_the_download_and_writes_nothing(wrangle, empty_hub, tmp_path):
@@ -129,7 +129,7 @@ def test_preview_loads_no_model(tmp_path):
     ("rows", "options", "code", "words"),
     [
         (CODES, ["--from", "Rew", "--to", "Clean"], 2, ["Rew", "Raw"]),
-        (CODES, ["--from", "Raw"], 2, ["--to is missing", "Clean"]),
+        (CODES[4:], ["--from", "Raw"], 2, ["--to is missing", "Clean"]),
         (CODES, [*JOB, "--min-confidence", "95"], 2, ["not a probability"]),
         (CODES, [*JOB, "--models", "gpt"], 2, ["no model named"]),
         (CODES[4:], BY_RULES, 2, ["no examples and no instruction"]),

@@ -63,7 +63,7 @@ def test_a_model_that_is_failing_on_the_column_is_not_paid_for_the_rest():
     model = Broken(Answer("@@ 1 @@", logprob=-9, weakest=-5))
     _, rows = run(many(1000), [model])
     assert model.asked == 4 + 16 + 64  # the trial and two waves
-    assert sum(row.reason.code == "poor record" for row in rows[5:]) == 1000 - 80
+    assert {row.reason.code for row in rows[5:]} == {"poor record"}
     assert {row.status for row in rows[5:]} == {"rejected"}
 
 

@@ -31,7 +31,7 @@ def test_with_no_tests_a_known_route_keeps_its_gates_chance(odds):
 
 def says(kind, answer, odds, held=False, rate=0.5):
     flag = np.array([held])
-    return Opinion(kind, np.array([answer], object), numbers([odds]), numbers([0]), flag, flag, rate, kind == "model")
+    return Opinion(kind, np.array([answer], object), numbers([odds]), numbers([0]), numbers(flag), flag, rate, kind == "model")
 
 
 def best(*opinions):
@@ -49,3 +49,9 @@ def test_only_a_model_with_a_good_record_vouches_for_a_hidden_case():
     assert (
         best(rule, says("model", "a", 6, rate=5 / 6)) < 0.9 <= best(rule, says("model", "a", 6, rate=21 / 22))
     )
+
+
+def test_a_learner_does_not_overrule_a_proven_rule_on_a_row_unlike_the_examples():
+    rule = says("rules", "a", -1, rate=0.95)
+    assert best(rule, says("spans", "b", 6)) >= 0.9
+    assert best(rule._replace(hidden=numbers([0.75])), says("spans", "b", 6)) < 0.9

@@ -20,6 +20,8 @@ Flags = NDArray[np.bool_]
 # A held answer is no likelier than this on its own route's word.
 _HELD = 0.8
 _MOST_WEIGHT = 3.0
+# One free route may not overrule another that has such a record, on a row that is so unlike the examples.
+_GOOD_RECORD, _PLAINLY_HIDDEN = 0.8, 0.75
 EARNED = "odds earned"
 
 
@@ -36,8 +38,8 @@ class Opinion(NamedTuple):
     """By its gate and its track record. NaN where it has no answer."""
     earned: Numbers
     """The track record's part of that."""
-    hidden: Flags
-    """Where it sees a case that no example shows."""
+    hidden: Numbers
+    """How plainly it sees a case that no example shows, from 0 to 1."""
     held: Flags
     rate: float
     """Its track record as a plain share."""
@@ -78,7 +80,8 @@ def _backing(n: int, opinions: Sequence[Opinion], commonness: Mapping[str, float
         if m != n and not np.isnan(other.odds).all()
     ]
     behind = [(own, leads.copy()), *((other, agrees) for _, other, agrees in others)]
-    hidden = np.any([each.hidden & agrees for each, agrees in behind], axis=0)
+    # That a row is unlike the examples holds for every answer to it, as far as who saw it can be believed.
+    hidden = np.max([each.hidden * np.float32(each.rate) for each, _ in behind], axis=0)
     evidence: defaultdict[str, Numbers] = defaultdict(lambda: np.zeros(len(leads), np.float32))
     evidence[own.kind] += 1
     evidence[f"{own.kind} odds"] += np.nan_to_num(own.odds - own.earned)
@@ -95,7 +98,10 @@ def _backing(n: int, opinions: Sequence[Opinion], commonness: Mapping[str, float
         evidence["agree on a hidden case"] += agrees * rare * hidden
         evidence[f"{other.kind} differs"] += differs
         evidence[f"{other.kind} differs surely"] += differs * weight
-    return Backing(leads, dict(evidence), _ceiling(behind))
+    held = own.held.copy()
+    for _, other, agrees in others if not own.bought else ():
+        held |= ~agrees & (other.hidden >= _PLAINLY_HIDDEN) & (other.rate >= _GOOD_RECORD)
+    return Backing(leads, dict(evidence), _ceiling([(own._replace(held=held), behind[0][1]), *behind[1:]]))
 
 
 def _ceiling(behind: Sequence[tuple[Opinion, Flags]]) -> Numbers:

@@ -101,10 +101,10 @@ class Assessor:
 def opinion(kind: str, guesses: Guesses, track: Track, odds: Numbers) -> Opinion:
     rows = len(guesses.answers)
     given = np.fromiter((answer is not None for answer in guesses.answers), bool, rows)
-    hidden, held = (given & (np.asarray(guesses.evidence.get(name, 0)) > 0) for name in (HIDDEN, HELD))
+    hidden, held = (numbers(given * np.nan_to_num(guesses.evidence.get(name, 0))) for name in (HIDDEN, HELD))
     adjusted = np.where(given, track.adjust(odds), np.float32("nan"))
     return Opinion(
-        kind, np.array(guesses.answers, object), adjusted, adjusted - odds, hidden, held, track.rate
+        kind, np.array(guesses.answers, object), adjusted, adjusted - odds, hidden, held > 0, track.rate
     )
 
 

@@ -55,7 +55,7 @@ def _confirmed(verdicts: Verdicts, values: Answers) -> Flags:
     agreed, hidden = np.zeros((2, len(values)), bool)
     for reply in verdicts.replies:
         agreed |= reply.opinion.answers == values
-        hidden |= reply.opinion.hidden
+        hidden |= reply.opinion.hidden >= 0.5
     return agreed & ~hidden
 
 

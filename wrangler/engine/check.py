@@ -33,7 +33,7 @@ class Reply(NamedTuple):
         nothing, never = np.full(rows, None, object), np.zeros(rows, bool)
         odds = np.full(rows, np.nan, np.float32)
         opinion = like.opinion._replace(
-            answers=nothing, odds=odds, earned=odds.copy(), hidden=never, held=never.copy()
+            answers=nothing, odds=odds, earned=odds.copy(), hidden=np.zeros_like(odds), held=never
         )
         return like._replace(opinion=opinion, doubts=nothing.copy())
 
@@ -66,8 +66,9 @@ class Verdicts(NamedTuple):
         if self.by[row] < 0:
             return next((reply.doubts[row] for reply in reversed(heard) if reply.doubts[row]), None)
         best, answer = self.replies[self.by[row]], self.answers[row]
-        for reply in sorted(heard, key=lambda reply: (not reply.opinion.hidden[row], reply is not best)):
-            if reply.opinion.answers[row] == answer and (doubt := reply.doubts[row]):
+        for reply in sorted(heard, key=lambda reply: (-reply.opinion.hidden[row], reply is not best)):
+            is_telling = reply.opinion.hidden[row] >= 0.5 and reply.track.rate > 0.7
+            if (is_telling or reply.opinion.answers[row] == answer) and (doubt := reply.doubts[row]):
                 return Reason._make(doubt)
         for reply in self.replies:
             if reply.opinion.odds[row] > -1 and (other := reply.opinion.answers[row]) != answer:

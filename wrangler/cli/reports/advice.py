@@ -59,10 +59,8 @@ class Advice(NamedTuple):
             tell("Most worth typing next:", to=console)
         for row, text, settles, guess in self.type_next:
             hint = "" if guess is None else f" → {display.printable(guess or BLANK, 40)}?"
-            tell(
-                f"  row {row}: {display.printable(text, 50)}{hint} (one of {settles:,} in like doubt)",
-                to=console,
-            )
+            like = f" ({settles:,} rows are like it)" * (settles > 1)
+            tell(f"  row {row}: {display.printable(text, 50)}{hint}{like}", to=console)
 
 
 def advise(plan: Plan, outcomes: Sequence[Outcome]) -> Advice:
