@@ -14,7 +14,7 @@ from wrangler.assessor.assessor import Assessor, Gate, System, opinion
 from wrangler.assessor.track import Track, Variation, untested
 from wrangler.engine.settings import MIN_CONFIDENCE
 from wrangler.lms import evidence
-from wrangler.method import Guesses, Numbers, numbers
+from wrangler.method import Guesses, Numbers, logit, numbers
 from wrangler.route import Lead
 from wrangler.task import RULES
 from wrangler.training.observing import Case, Heard, blind, cascade, is_right, lead_of
@@ -26,6 +26,8 @@ _DRILL_WEIGHT = 0.3
 _FULL_CASE = 24
 # The methods were designed on the groups that are not held out, so those count less in the last stage.
 _SEEN_WEIGHT = 0.5
+# A row that a free route settles seldom reaches a model, and would flatter it.
+_SETTLED_WEIGHT = 0.25
 # Against the check's prior, a whole case says about as much as this many unrelated rows.
 _CASE_AS_ROWS = 4
 
@@ -230,14 +232,15 @@ def _check_weights(
     for case, weight, own in zip(cases, weights, heard, strict=True):
         weight *= 1 if is_held_out(case.group) else _SEEN_WEIGHT
         for opinions, share in _ladders(own):
-            known = np.array([truth is not None for truth in case.truths[: len(opinions[0].odds)]])
-            for view, (leads, signs, _) in zip(
-                opinions, backings(opinions, commonness_of(case.task)), strict=True
-            ):
+            count = len(opinions[0].odds)
+            known = np.array([truth is not None for truth in case.truths[:count]])
+            shares = np.full(count, weight * share / count)
+            if opinions[-1].bought:
+                sure = [each.odds >= logit(numbers(MIN_CONFIDENCE)) for each in opinions if not each.bought]
+                shares[np.any([np.zeros(count, bool), *sure], axis=0)] *= _SETTLED_WEIGHT
+            for view, (leads, signs, _) in zip(opinions, backings(opinions, commonness_of(case.task)), strict=True):
                 right = is_right(view.answers.tolist(), case.truths)
-                tables.append(
-                    table(signs, right, case.group, weight * share / len(right)).select(leads & known)
-                )
+                tables.append(table(signs, right, case.group, shares).select(leads & known))
     rows = stack(tables, missing=0)
     return _logistic(rows._replace(weights=rows.weights * _CASE_AS_ROWS))
 
