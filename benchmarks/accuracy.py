@@ -23,10 +23,10 @@ from wrangler.engine import ask, estimates, flow
 from wrangler.engine.job import Job
 from wrangler.engine.run import fill
 from wrangler.engine.settings import MIN_CONFIDENCE, Settings
-from wrangler.ladder import build_ladder
 from wrangler.lms import evidence
-from wrangler.method import sigmoid
-from wrangler.route import Skill
+from wrangler.routes.ladder import build_ladder
+from wrangler.routes.method import sigmoid
+from wrangler.routes.protocol import Skill
 from wrangler.shapes import spread
 from wrangler.training import columns, fitting, metrics, observing, rebuild
 from wrangler.training.observing import Case

@@ -5,7 +5,7 @@ import transformers
 from columns import SMALL, column, seconds
 
 import wrangler
-from wrangler.frames import read_frame
+from wrangler.api.frames import read_frame
 from wrangler.lms import shots
 from wrangler.lms.local import checkpoint, template
 from wrangler.lms.local.weights import load_network

@@ -19,7 +19,9 @@ HOMES = {
     "onnxruntime": "learners/lists/",
     "matplotlib": "training/",
     "openpyxl": "sheets/",
-    "pandas": ("api.py", "frames.py"),
+    "pandas": ("api/", "big/frames.py", "sheets/series.py", "sheets/parquet/"),
+    "pyarrow": "sheets/parquet/",
+    "distributed": "big/",
     "typer": "cli/",
     "textual": "review/",
     "rich": FRONT_ENDS,
@@ -55,13 +57,16 @@ def known_to(package):
     ("package", "also"), [("sheets", []), ("rules", []), ("lms", []), ("learners", ["rules"])]
 )
 def test_the_lower_packages_know_only_the_shared_basics(package, also):
-    basics = {"task", "errors", "storage", "shapes", "method", "route", "choices", "costs"}
+    basics = {"task", "errors", "storage", "shapes", "routes", "choices", "costs"}
     assert {found.split(".")[1] for found in known_to(package)} <= {package, *also, *basics}
 
 
 def test_the_engine_names_no_method():
     known = {found.split(".")[1] for found in known_to("engine")}
-    assert known.isdisjoint({"rules", "learners", "lms", "methods", "ladder", "sheets", "words", "training"})
+    assert known.isdisjoint({"rules", "learners", "lms", "sheets", "words", "training"})
+    assert not any(
+        found.startswith(("wrangler.routes.free", "wrangler.routes.ladder")) for found in known_to("engine")
+    )
 
 
 def test_only_the_front_ends_print_prompt_or_exit():

@@ -23,7 +23,10 @@ def test_transform_fills_flags_and_leaves_the_input_alone(wrangle):
     assert ran.code == 0
     assert [row["Clean"] for row in rows[4:]] == ["central 318", "north 62", "central 318", "", ""]
     assert [row["Clean status"] for row in rows] == [*["example"] * 4, *["ok"] * 3, "empty", "rejected"]
-    assert rows[-1]["Clean note"].startswith("the examples allow both") and "best guess: " in rows[-1]["Clean note"]
+    assert (
+        rows[-1]["Clean note"].startswith("the examples allow both")
+        and "best guess: " in rows[-1]["Clean note"]
+    )
     assert "3 ok" in ran.out and "Rule: " in ran.out and "row 10: ask accounts" in ran.out
     assert Path("codes.csv").read_bytes() == before
 

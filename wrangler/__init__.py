@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 from wrangler.errors import UsageError, WranglerError
 
 if TYPE_CHECKING:
-    from wrangler.api import estimate, fit, preview, transform
-    from wrangler.recipes import Recipe, load
+    from wrangler.api import Recipe, estimate, fit, load, preview, transform
 
 __all__ = ["Recipe", "UsageError", "WranglerError", "estimate", "fit", "load", "preview", "transform"]
 
@@ -15,6 +14,6 @@ def __getattr__(name: str) -> object:
     """The API loads at first use, so that the command starts without pandas."""
     if name not in __all__:
         raise AttributeError(f"module 'wrangler' has no attribute {name!r}")
-    from wrangler import api, recipes
+    from wrangler import api
 
-    return getattr(recipes if name == "load" else api, name)
+    return getattr(api, name)

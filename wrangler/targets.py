@@ -13,7 +13,7 @@ from wrangler.engine.plan import OVER_BUDGET
 from wrangler.engine.settings import MIN_CONFIDENCE
 from wrangler.errors import UsageError
 from wrangler.lms.model import LanguageModel
-from wrangler.route import UNREACHED
+from wrangler.routes.protocol import UNREACHED
 from wrangler.storage import first_prompts
 from wrangler.task import Answered, Example, Input, Outcome, Reason
 

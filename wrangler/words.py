@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from wrangler.display import short_name
-from wrangler.methods import PHRASES as METHODS
+from wrangler.routes.free import PHRASES as METHODS
 from wrangler.task import BLANK, RULES, Outcome, Reason
 
 _ROUTES = {RULES: "the rule", "lists": "matching", "spans": "picking from the row"}

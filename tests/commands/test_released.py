@@ -60,6 +60,7 @@ def test_records_open_whole(home):
     assert all(each.correct and each.output == known(*each.input) for each in records)
     [case] = own.observed(records)
     assert [heard.name for heard in case.models] == ["lab"]
+    assert "lab" in [system.name for system in own.current()[0].systems]
 
 
 def test_an_output_on_record_is_replaced_without_force(wrangle, home):

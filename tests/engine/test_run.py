@@ -16,10 +16,10 @@ from wrangler.engine.job import Job
 from wrangler.engine.run import fill
 from wrangler.engine.settings import Settings
 from wrangler.errors import WranglerError
-from wrangler.ladder import Ladder
 from wrangler.lms.local import LocalModel
 from wrangler.lms.model import Answer, Prompt, Question
-from wrangler.route import UNREACHED
+from wrangler.routes.ladder import Ladder
+from wrangler.routes.protocol import UNREACHED
 from wrangler.storage import journal
 from wrangler.task import Example
 

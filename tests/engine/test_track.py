@@ -6,7 +6,7 @@ import pytest
 from wrangler.assessor.agreement import Opinion
 from wrangler.assessor.store import load_assessor
 from wrangler.assessor.track import Variation, untested
-from wrangler.method import numbers, sigmoid
+from wrangler.routes.method import numbers, sigmoid
 
 
 def chance(hits, tests, expected=0.0, row=0.0, doubt=4.0):
@@ -31,7 +31,16 @@ def test_with_no_tests_a_known_route_keeps_its_gates_chance(odds):
 
 def says(kind, answer, odds, held=False, rate=0.5):
     flag = np.array([held])
-    return Opinion(kind, np.array([answer], object), numbers([odds]), numbers([0]), numbers(flag), flag, rate, kind == "model")
+    return Opinion(
+        kind,
+        np.array([answer], object),
+        numbers([odds]),
+        numbers([0]),
+        numbers(flag),
+        flag,
+        rate,
+        kind == "model",
+    )
 
 
 def best(*opinions):

@@ -9,9 +9,9 @@ from hosted.shouting import answers, model_at, questions, shouted, texts, things
 
 from wrangler.costs import Budget
 from wrangler.errors import WranglerError
-from wrangler.ladder import build_ladder
 from wrangler.lms.hosted.endpoint import Price
 from wrangler.lms.hosted.replies import read_response
+from wrangler.routes.ladder import build_ladder
 
 KEY = "tok_9fQ2xLm4Vb7Rw1Zc8Hd3"
 

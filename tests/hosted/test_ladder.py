@@ -7,10 +7,10 @@ import pytest
 from hosted.shouting import texts
 
 from wrangler.errors import UsageError, WranglerError
-from wrangler.ladder import build_ladder, known_models
 from wrangler.lms import local
 from wrangler.lms.config import load_config, project_file, trust_project_file
 from wrangler.lms.hosted.endpoint import Endpoint
+from wrangler.routes.ladder import build_ladder, known_models
 
 
 @pytest.fixture(autouse=True)
@@ -231,7 +231,7 @@ def test_even_a_trusted_file_cannot_redefine_a_name_or_undercut_a_price(project,
 def test_building_and_quoting_load_nothing_heavy(server):
     script = """
 import sys
-from wrangler.ladder import build_ladder
+from wrangler.routes.ladder import build_ladder
 from wrangler.lms.model import Prompt
 build_ladder(None)
 assert not {"genai_prices", "pydantic"} & set(sys.modules)

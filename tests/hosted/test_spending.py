@@ -11,8 +11,8 @@ from hosted.shouting import PROMPT, answers, model_at, questions, shouted, texts
 import wrangler
 from wrangler.costs import Budget, BudgetSpent
 from wrangler.errors import UsageError, WranglerError
-from wrangler.ladder import build_ladder
 from wrangler.lms.hosted import dispatch
+from wrangler.routes.ladder import build_ladder
 
 
 def token_cap(call):

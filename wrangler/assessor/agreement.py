@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wrangler.method import Numbers, logit, numbers
+from wrangler.routes.method import Numbers, logit, numbers
 from wrangler.task import Task
 
 Answers = NDArray[np.object_]

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from wrangler.assessor.agreement import Opinion, backings
 from wrangler.assessor.classifier import Classifier
 from wrangler.assessor.track import Track, Variation, untested
-from wrangler.method import Evidence, Guesses, Numbers, numbers, sigmoid
-from wrangler.route import HELD, HIDDEN, Skill, Trial
+from wrangler.routes.method import Evidence, Guesses, Numbers, numbers, sigmoid
+from wrangler.routes.protocol import HELD, HIDDEN, Skill, Trial
 
 # A model that was never measured may be far weaker or far stronger than any that was. Its size says a
 # little, as far as it is within the sizes that were measured.

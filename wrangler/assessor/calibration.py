@@ -10,7 +10,7 @@ from wrangler.assessor.assessor import Assessor
 from wrangler.errors import WranglerError
 from wrangler.lms.hosted import HostedModel
 from wrangler.lms.model import LanguageModel
-from wrangler.route import Skill
+from wrangler.routes.protocol import Skill
 from wrangler.storage.atomic import replace_file
 from wrangler.storage.paths import data_folder
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wrangler.assessor.trees import Trees
-from wrangler.method import Evidence, Numbers, matrix, numbers
+from wrangler.routes.method import Evidence, Numbers, matrix, numbers
 
 
 class Classifier(NamedTuple):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wrangler.method import Numbers, logit, numbers
+from wrangler.routes.method import Numbers, logit, numbers
 
 _OFFSETS = np.linspace(-16, 16, 129)
 _ODDS = np.linspace(-12, 12, 49)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wrangler.method import Numbers
+from wrangler.routes.method import Numbers
 
 MOST_LEAVES = 16
 ALL_LEAVES = 2**MOST_LEAVES - 1

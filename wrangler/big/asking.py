@@ -14,7 +14,7 @@ from wrangler.engine import estimates
 from wrangler.engine.consent import Consent
 from wrangler.engine.run import Progress, Result, Watcher
 from wrangler.errors import WranglerError
-from wrangler.route import Leg
+from wrangler.routes.protocol import Leg
 from wrangler.task import Input, Outcome
 
 # Inputs in a task. A run holds about 2 kB for each, and a lost worker's task is done again.

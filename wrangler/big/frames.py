@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from wrangler import calls, frames
+from wrangler.api import calls, frames
 from wrangler.big.kit import ONE_AT_A_TIME, Kit
 from wrangler.big.sharing import SharedBudget
 
@@ -14,7 +14,7 @@ def apply(frame: Any, kit: Kit, several: Sequence[Hashable] | None) -> Any:
     """Lazy. However often the result is computed, it has the one budget."""
     step = _Step(kit, several)
     used = {name for column in kit.recipes for name in (*column.task.sources, column.task.target)}
-    meta, places = step(frame._meta), {frames._position(frame._meta, name) for name in used}
+    meta, places = step(frame._meta), {frames.position_of(frame._meta, name) for name in used}
     narrow = frame.iloc[:, sorted(place for place in places if place is not None)]
     step.moments = [at for at, kind in enumerate(narrow.dtypes) if kind.kind == "M"]
     timed = [narrow.iloc[:, [at]].map_partitions(_has_times, meta=(None, bool)).any() for at in step.moments]

@@ -14,11 +14,11 @@ from wrangler.engine.job import Job
 from wrangler.engine.plan import Plan
 from wrangler.engine.settings import Settings
 from wrangler.errors import WranglerError
-from wrangler.ladder import Ladder
 from wrangler.learners.lists import Encoder
 from wrangler.lms.route import ModelRung
-from wrangler.methods import free_rungs
-from wrangler.route import Rung
+from wrangler.routes.free import free_rungs
+from wrangler.routes.ladder import Ladder
+from wrangler.routes.protocol import Rung
 from wrangler.task import FREE
 
 ONE_AT_A_TIME = threading.RLock()

@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 
 from wrangler import sheets
 from wrangler.sheets.blocks import Block
-from wrangler.sheets.column import _column
+from wrangler.sheets.column import column_from
 from wrangler.sheets.grid import Cells, Grid, Layout
 from wrangler.sheets.layout import find_source
 from wrangler.sheets.origin import Origin
@@ -72,7 +72,7 @@ class Reading:
                 cells.get(at, nothing)
                 for at in (layout.target, layout.status, layout.confidence, layout.note)
             ]
-            column = _column(table, layout, self.source_names, name, inputs, {}, read, own)
+            column = column_from(table, layout, self.source_names, name, inputs, {}, read, own)
             column.spell = block.speller(Cells(list(signed)), range(len(signed)))
             column.is_retaught |= is_retaught
             found.append(target_of(column, *terms))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from wrangler.big.reading import Reading
 from wrangler.engine.job import Job
-from wrangler.methods import free_rungs
+from wrangler.routes.free import free_rungs
 from wrangler.sheets.blocks import Block
 from wrangler.sheets.text.formulas import is_signed_digits
 from wrangler.targets import Target

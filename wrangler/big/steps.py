@@ -14,9 +14,9 @@ from wrangler.engine.job import Job
 from wrangler.engine.plan import Plan
 from wrangler.engine.run import Progress, Result, Watcher, fill
 from wrangler.errors import WranglerError
-from wrangler.method import numbers
+from wrangler.routes.method import numbers
 from wrangler.sheets.blocks import Block
-from wrangler.sheets.output import _entries
+from wrangler.sheets.output import entries_of
 from wrangler.task import Input, Outcome, Reason
 
 Counts = Mapping[Input, int]
@@ -102,7 +102,7 @@ def fill_block(
     refused: list[dict[int, str]] = [{} for _ in targets]
     part = block.changed(
         [
-            (filled.column.layout, _entries(filled, own))
+            (filled.column.layout, entries_of(filled, own))
             for (filled, _), own in zip(pairs, refused, strict=True)
         ]
     )

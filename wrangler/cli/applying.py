@@ -21,14 +21,16 @@ from wrangler.cli.streaming import Run
 from wrangler.cli.terminal import complain, print_json, tell
 from wrangler.costs import BudgetSpent
 from wrangler.engine import flow, recipe
+from wrangler.engine.again import standing
 from wrangler.engine.job import Job
 from wrangler.engine.plan import Plan
 from wrangler.engine.run import Result, fill
 from wrangler.engine.settings import MIN_CONFIDENCE, Settings
 from wrangler.errors import UsageError, WranglerError
-from wrangler.ladder import build_ladder, recipe_ladder
+from wrangler.routes.ladder import build_ladder, recipe_ladder
 from wrangler.storage.recipes import HOLDS_CELLS, check_place, write_recipe
 from wrangler.targets import Target, target_of
+from wrangler.task import Answered
 
 
 class Reading(NamedTuple):
@@ -60,6 +62,8 @@ class Applying:
         self.assessor = load_assessor()
         self.rungs = self.ladder.rungs(self.assessor)
         self.fitted = [recipe.load(column, self.rungs, self.assessor) for column in stored.columns]
+        self._standing: dict[tuple[Path, int], list[Answered]] = {}
+        """For each file and column, the answers in it that outlast what the recipe has just learned."""
         tell(*self.ladder.messages)
         if settings.min_confidence < MIN_CONFIDENCE:
             gate = f"{settings.min_confidence:g}, not the usual {MIN_CONFIDENCE}"
@@ -115,7 +119,11 @@ class Applying:
         destination = sheets.destination(table, output, in_place=writing.in_place, force=writing.force)
         opening.tell_messages(targets)
 
-        plans = flow.equipped(lambda: self._plans([each.job for each in targets]), consent, tell)
+        jobs = [
+            replace(each.job, answered=self._standing.get((file, n), each.job.answered))
+            for n, each in enumerate(targets)
+        ]
+        plans = flow.equipped(lambda: self._plans(jobs), consent, tell)
         if stream:
             finished, unlearned = run.stream(stream, self._kit, destination)
         else:
@@ -192,9 +200,18 @@ class Applying:
     def _learn(self, files: Sequence[Path], path: Path) -> None:
         check_place(path)
         before = sum(len(column.task.examples) for column in self.stored.columns)
+        jobs: dict[Path, list[Job]] = {}
         for file in files:
-            pairs = zip(self.fitted, self._sampled(file)[0], strict=True)
+            jobs[file] = self._sampled(file)[0]
+            pairs = zip(self.fitted, jobs[file], strict=True)
             self.fitted = [recipe.fold(each.recipe, job, self.rungs, self.assessor) for each, job in pairs]
+        for n, fitted in enumerate(self.fitted):
+            fresh = {
+                example.input
+                for example in {*fitted.fit.task.examples} - {*self.stored.columns[n].task.examples}
+            }
+            for file, own in jobs.items():
+                self._standing[file, n] = standing(fitted.fit, own[n].answered, fresh, own[n].overruled)
         self.stored = self.stored._replace(
             columns=tuple(each.recipe for each in self.fitted),
             settings=replace(self.stored.settings, budget=None),
@@ -205,8 +222,9 @@ class Applying:
 
 
 def _outputs(files: Sequence[Path], output: Path | None) -> list[Path | None]:
-    """Several files go into a folder, which is made if need be."""
-    if output and len(files) > 1:
+    """Several files go into a folder, as does one given a name with no extension. It is made if need be."""
+    is_new_folder = output and not output.suffix and not output.exists() and str(output) != "-"
+    if output and (len(files) > 1 or is_new_folder):
         if len({file.name for file in files}) < len(files) or output.is_file() or str(output) == "-":
             raise UsageError(
                 "With several files, -o names a folder, and their names must differ.",

@@ -20,7 +20,7 @@ def calibrate(
     from wrangler.cli.supervision import Supervisor
     from wrangler.cli.terminal import messages, results, tell
     from wrangler.costs import Budget
-    from wrangler.route import Leg
+    from wrangler.routes.protocol import Leg
     from wrangler.training import probe
 
     model, spending, assessor = one_model(name), Budget(budget), load_assessor()

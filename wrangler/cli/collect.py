@@ -42,7 +42,7 @@ def collect(
     from wrangler.engine.run import Progress
     from wrangler.errors import UsageError
     from wrangler.lms.model import quote_all
-    from wrangler.route import Leg
+    from wrangler.routes.protocol import Leg
     from wrangler.training import collect as collecting
     from wrangler.training.columns import sittings_of
     from wrangler.training.drills import drills as generated

@@ -12,7 +12,7 @@ from wrangler.engine.plan import Plan
 from wrangler.engine.recipe import Recipe
 from wrangler.engine.run import Result
 from wrangler.errors import WranglerError
-from wrangler.ladder import Ladder
+from wrangler.routes.ladder import Ladder
 from wrangler.targets import Target
 from wrangler.task import Outcome, Reason
 
@@ -55,8 +55,9 @@ def save_recipe(plans: Sequence[Plan], results: Sequence[Result], ladder: Ladder
     columns = tuple(
         flow.recipe_of(plan, each.outcomes, each) for plan, each in zip(plans, results, strict=True)
     )
+    verb = "Replaced" if path.exists() else "Saved"
     write_recipe(Recipe(columns, tuple(ladder.names), replace(plans[0].settings, budget=None)), path)
-    tell(f"Saved the recipe {path}. {HOLDS_CELLS}")
+    tell(f"{verb} the recipe {path}. {HOLDS_CELLS}")
 
 
 def check_recipe_place(path: Path | None) -> None:

@@ -28,7 +28,7 @@ def models(
     from wrangler.assessor.calibration import placed
     from wrangler.assessor.store import load_assessor
     from wrangler.cli.terminal import print_json, results, table, tell
-    from wrangler.ladder import build_ladder, known_models
+    from wrangler.routes.ladder import build_ladder, known_models
 
     if trust:
         _trust()
@@ -76,7 +76,7 @@ def models(
 
 
 def one_model(name: str) -> "LanguageModel":
-    from wrangler.ladder import build_ladder
+    from wrangler.routes.ladder import build_ladder
 
     if not (found := build_ladder([name]).models):
         raise UsageError(f"{name} is not a language model.", "Name one, such as ollama:MODEL.")

@@ -10,8 +10,8 @@ from wrangler.engine import flow
 from wrangler.engine.consent import Consent
 from wrangler.engine.plan import Plan
 from wrangler.errors import UsageError
-from wrangler.ladder import Ladder, build_ladder
 from wrangler.lms.route import ModelRung
+from wrangler.routes.ladder import Ladder, build_ladder
 from wrangler.targets import Target, targets_of
 
 

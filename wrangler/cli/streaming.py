@@ -25,7 +25,7 @@ from wrangler.engine.plan import Plan
 from wrangler.engine.recipe import Fitted
 from wrangler.engine.run import Result, Watcher
 from wrangler.errors import WranglerError
-from wrangler.ladder import Ladder
+from wrangler.routes.ladder import Ladder
 from wrangler.targets import Target
 
 _MANY_LOST = 10

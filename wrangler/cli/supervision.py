@@ -9,7 +9,7 @@ from wrangler.cli.terminal import ask, can_ask, progress_bar, tell
 from wrangler.engine import consent
 from wrangler.engine.run import Progress
 from wrangler.errors import WranglerError
-from wrangler.route import Leg
+from wrangler.routes.protocol import Leg
 
 _REMEDIES = {
     "download": "Pass --yes to agree, or leave the model out with --models.",

@@ -11,7 +11,7 @@ from wrangler.engine.fit import Fit
 from wrangler.engine.job import EARLIER
 from wrangler.engine.sampling import layout
 from wrangler.engine.settings import MIN_CONFIDENCE
-from wrangler.method import Numbers
+from wrangler.routes.method import Numbers
 from wrangler.task import Answered, Example, Input
 
 UNPROVEN = "an earlier run, perhaps on another input"

@@ -1,7 +1,7 @@
 """Holding every route's answers to a closed list."""
 
 from wrangler.choices import Choices
-from wrangler.method import Guesses
+from wrangler.routes.method import Guesses
 from wrangler.task import BLANK, Reason, Task
 
 

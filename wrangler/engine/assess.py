@@ -8,9 +8,9 @@ import numpy as np
 from wrangler.engine.check import Verdicts
 from wrangler.engine.job import Job
 from wrangler.engine.recipe import Fitted
-from wrangler.engine.sampling import layout
-from wrangler.method import Numbers, numbers
-from wrangler.route import Lead, Route
+from wrangler.engine.sampling import layouts
+from wrangler.routes.method import Numbers, numbers
+from wrangler.routes.protocol import Lead, Route
 from wrangler.task import Input
 
 
@@ -34,9 +34,9 @@ class Assessment:
     def strangers(self) -> set[int]:
         """The rows of a kind that an applied recipe never saw."""
         known = None if self.job.learns else self.fitted.layouts
-        return (
-            {row for row, cells in enumerate(self.inputs) if layout(cells) not in known} if known else set()
-        )
+        if not known:
+            return set()
+        return {row for row, kind in enumerate(layouts(self.inputs)) if kind not in known}
 
     def cells(self, rows: Sequence[int]) -> list[Input]:
         return [self.inputs[row] for row in rows]

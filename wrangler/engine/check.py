@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from wrangler.assessor.agreement import BY_ROW, Answers, Flags, Opinion
 from wrangler.assessor.assessor import Assessor
 from wrangler.assessor.track import Track
-from wrangler.method import Numbers, numbers
-from wrangler.route import Route
+from wrangler.routes.method import Numbers, numbers
+from wrangler.routes.protocol import Route
 from wrangler.task import Reason
 
 Rows = NDArray[np.int64]

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from wrangler import display
 from wrangler.costs import total
-from wrangler.route import Leg
+from wrangler.routes.protocol import Leg
 
 LONG_RUN_SECONDS = 600
 

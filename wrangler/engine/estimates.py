@@ -9,8 +9,8 @@ import numpy as np
 from wrangler.costs import Quote, total
 from wrangler.display import short_name
 from wrangler.engine.plan import Calls, Plan, Routing, by_route
-from wrangler.method import numbers
-from wrangler.route import Leg
+from wrangler.routes.method import numbers
+from wrangler.routes.protocol import Leg
 from wrangler.task import RULES
 
 FIRST_WAVE = 16

@@ -13,8 +13,8 @@ from wrangler.costs import Budget, Quote
 from wrangler.engine.allowed import Allowed
 from wrangler.engine.check import Reply, Verdicts, weigh
 from wrangler.engine.settings import MIN_CONFIDENCE
-from wrangler.method import Guesses
-from wrangler.route import Meter, Route, Rung, Trial
+from wrangler.routes.method import Guesses
+from wrangler.routes.protocol import Meter, Route, Rung, Trial
 from wrangler.task import Input, Reason, Task
 
 # Time counts as money at this rate, so that local and hosted routes compare.

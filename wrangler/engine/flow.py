@@ -14,7 +14,7 @@ from wrangler.engine.run import Result
 from wrangler.engine.settings import Settings
 from wrangler.engine.teach import MOST_TO_TEACH
 from wrangler.errors import WranglerError
-from wrangler.route import Leg, Rung
+from wrangler.routes.protocol import Leg, Rung
 from wrangler.task import Answered, Outcome, Reason, scatter
 
 HIDDEN_DIGITS = "hidden digits"

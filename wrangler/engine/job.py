@@ -9,7 +9,7 @@ from wrangler.choices import Choices
 from wrangler.engine.sampling import sample
 from wrangler.engine.settings import MIN_CONFIDENCE
 from wrangler.errors import UsageError, WranglerError
-from wrangler.route import Rung
+from wrangler.routes.protocol import Rung
 from wrangler.task import BLANK, RULES, Answered, Example, Input, Outcome, Reason, Task, scatter
 
 EARLIER = "an earlier run"

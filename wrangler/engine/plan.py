@@ -12,8 +12,8 @@ from wrangler.engine.assess import Assessment
 from wrangler.engine.settings import Settings
 from wrangler.engine.teach import Pupil
 from wrangler.errors import WranglerError
-from wrangler.method import Numbers, numbers, sigmoid
-from wrangler.route import Route
+from wrangler.routes.method import Numbers, numbers, sigmoid
+from wrangler.routes.protocol import Route
 from wrangler.task import Outcome, Reason
 
 Calls = dict[int, Route]

@@ -14,7 +14,7 @@ from wrangler.engine.sampling import layouts_of, sample
 from wrangler.engine.settings import Settings
 from wrangler.engine.teach import Pupil, pupil_of
 from wrangler.errors import WranglerError
-from wrangler.route import Rung
+from wrangler.routes.protocol import Rung
 from wrangler.task import Answered, Example, Task
 
 Reading = Literal["shown", "stored", "either"]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wrangler.method import Numbers
+from wrangler.routes.method import Numbers
 
 Choices = NDArray[np.int64]
 """For each row, a route's position or one of these."""

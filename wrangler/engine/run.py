@@ -15,7 +15,7 @@ from wrangler.engine.consent import Consent, Permits
 from wrangler.engine.plan import OVER_BUDGET, Calls, Plan, Routing, by_route
 from wrangler.engine.teach import MOST_TO_TEACH, pupil_of
 from wrangler.errors import WranglerError
-from wrangler.route import UNREACHED, Meter, Route
+from wrangler.routes.protocol import UNREACHED, Meter, Route
 from wrangler.task import Answered, Outcome, Reason, scatter
 
 _LARGEST_WAVE = 4096

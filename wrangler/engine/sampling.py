@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 import numpy as np
 
-from wrangler.route import Rung
-from wrangler.shapes import shape, skeleton
+from wrangler.routes.protocol import Rung
+from wrangler.shapes import BETWEEN_CELLS, shape, skeleton, text_shapes
 from wrangler.task import Input, scatter
 
 _ROWS = 1000
@@ -36,7 +37,17 @@ def sample(inputs: Sequence[Input], rungs: Sequence[Rung]) -> tuple[Input, ...]:
 
 def layout(cells: Input) -> str:
     """A row's kind: where its words, numbers and marks stand, whatever the number of words."""
-    return _WORDS.sub("a", skeleton(shape(cells)))
+    return _layout(shape(cells))
+
+
+def layouts(inputs: Sequence[Input]) -> list[str]:
+    """The same for many rows, several times as quickly."""
+    return list(map(_layout, text_shapes(list(map(BETWEEN_CELLS.join, inputs)))))
+
+
+@lru_cache(maxsize=1 << 14)
+def _layout(key: str) -> str:
+    return _WORDS.sub("a", skeleton(key))
 
 
 def layouts_of(inputs: Sequence[Input]) -> set[str] | None:

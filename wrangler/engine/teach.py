@@ -7,7 +7,7 @@ import numpy as np
 from wrangler.engine.check import Reply, Verdicts
 from wrangler.engine.fit import Fit
 from wrangler.engine.settings import MIN_CONFIDENCE
-from wrangler.method import numbers
+from wrangler.routes.method import numbers
 from wrangler.task import Answered, Example, Input, scatter
 
 FEWEST_TO_TEACH = 8

@@ -9,8 +9,8 @@ from wrangler.costs import Quote
 from wrangler.errors import WranglerError
 from wrangler.lms import evidence, shots
 from wrangler.lms.model import Answer, LanguageModel, Question, quote_all
-from wrangler.method import Evidence, Guesses, numbers
-from wrangler.route import HELD, UNREACHED, Lead, Leg, Meter, Skill, Trial
+from wrangler.routes.method import Evidence, Guesses, numbers
+from wrangler.routes.protocol import HELD, UNREACHED, Lead, Leg, Meter, Skill, Trial
 from wrangler.shapes import shape
 from wrangler.storage import journal
 from wrangler.task import Input, Reason, Task

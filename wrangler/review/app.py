@@ -22,7 +22,7 @@ from wrangler.review.keys import KEYS
 from wrangler.review.state.review import Review
 from wrangler.review.state.snapshot import STATUSES
 from wrangler.review.view import ReviewView
-from wrangler.route import Leg
+from wrangler.routes.protocol import Leg
 from wrangler.task import Example
 
 

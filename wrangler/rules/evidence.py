@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from wrangler.method import Guesses, Numbers
+from wrangler.routes.method import Guesses, Numbers
 from wrangler.task import Reason
 
 DIRECTIONS = {

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping, Sequence
 import numpy as np
 from rapidfuzz.distance import OSA
 
-from wrangler.method import Guesses
+from wrangler.routes.method import Guesses
 from wrangler.rules.branch import Branch
 from wrangler.rules.column import Column
 from wrangler.rules.committee import Committee

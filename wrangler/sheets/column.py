@@ -85,14 +85,14 @@ def read_columns(
     columns = []
     for (layout, name), target in zip(layouts, targets, strict=True):
         own = [cells[at] for at in (layout.target, layout.status, layout.confidence, layout.note)]
-        columns.append(_column(table, layout, names, name, inputs, exact, read, own))
+        columns.append(column_from(table, layout, names, name, inputs, exact, read, own))
         columns[-1].messages[:0] = _doubts(table, layout, source[0], target) + _flag_messages(
             layout, name, flags
         )
     return columns
 
 
-def _column(
+def column_from(
     table: "Table",
     layout: Layout,
     source_names: list[str],

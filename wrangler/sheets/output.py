@@ -91,7 +91,9 @@ def losses(filled: Filled) -> Losses:
 def write(targets: Sequence[Filled], destination: Destination) -> Written:
     """Write the input as it was read, plus each target's outcomes."""
     grid, refused = targets[0].column.grid, [dict[int, str]() for _ in targets]
-    fillings = [(each.column.layout, _entries(each, own)) for each, own in zip(targets, refused, strict=True)]
+    fillings = [
+        (each.column.layout, entries_of(each, own)) for each, own in zip(targets, refused, strict=True)
+    ]
     path, origin = destination.path, destination.origin
     if path == STREAM:
         messages = _write_stream(grid, fillings)
@@ -178,7 +180,7 @@ def _answer(outcome: Outcome) -> str:
     return (outcome.value or "") if outcome.status in ("ok", "unsure") else ""
 
 
-def _entries(filled: Filled, refused: dict[int, str]) -> Iterator[Entry]:
+def entries_of(filled: Filled, refused: dict[int, str]) -> Iterator[Entry]:
     """Adds to `refused` the rows whose answer the file cannot take."""
     column, outcomes, note, terms = filled[:4]
     kept = {*filled.kept, *column.vetoed}

@@ -14,7 +14,7 @@ from wrangler.engine.settings import Settings
 from wrangler.lms import shots
 from wrangler.lms.local import LocalModel
 from wrangler.lms.model import Answer
-from wrangler.route import Rung
+from wrangler.routes.protocol import Rung
 from wrangler.shapes import spread
 from wrangler.task import Example, Input, scatter
 from wrangler.training import answers

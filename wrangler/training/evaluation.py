@@ -14,8 +14,8 @@ from wrangler.assessor.assessor import Assessor
 from wrangler.engine.settings import MIN_SUCCESS
 from wrangler.errors import WranglerError
 from wrangler.lms import evidence
-from wrangler.method import Numbers, numbers, sigmoid
-from wrangler.route import Skill
+from wrangler.routes.method import Numbers, numbers, sigmoid
+from wrangler.routes.protocol import Skill
 from wrangler.training import fitting, metrics, own, paper
 from wrangler.training.observing import Case, Heard, blind, free_opinions, lead_in
 from wrangler.training.placing import place

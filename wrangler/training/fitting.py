@@ -14,8 +14,8 @@ from wrangler.assessor.assessor import Assessor, Gate, System, opinion
 from wrangler.assessor.track import Track, Variation, untested
 from wrangler.engine.settings import MIN_CONFIDENCE
 from wrangler.lms import evidence
-from wrangler.method import Guesses, Numbers, logit, numbers
-from wrangler.route import Lead
+from wrangler.routes.method import Guesses, Numbers, logit, numbers
+from wrangler.routes.protocol import Lead
 from wrangler.task import RULES
 from wrangler.training.observing import Case, Heard, blind, cascade, is_right, lead_of
 from wrangler.training.tables import Table, fit_classifier, fit_trees, is_drill, is_held_out, stack, table
@@ -238,7 +238,9 @@ def _check_weights(
             if opinions[-1].bought:
                 sure = [each.odds >= logit(numbers(MIN_CONFIDENCE)) for each in opinions if not each.bought]
                 shares[np.any([np.zeros(count, bool), *sure], axis=0)] *= _SETTLED_WEIGHT
-            for view, (leads, signs, _) in zip(opinions, backings(opinions, commonness_of(case.task)), strict=True):
+            for view, (leads, signs, _) in zip(
+                opinions, backings(opinions, commonness_of(case.task)), strict=True
+            ):
                 right = is_right(view.answers.tolist(), case.truths)
                 tables.append(table(signs, right, case.group, shares).select(leads & known))
     rows = stack(tables, missing=0)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wrangler.method import Numbers, numbers
+from wrangler.routes.method import Numbers, numbers
 
 Rights = NDArray[np.bool_]
 

@@ -15,8 +15,8 @@ from wrangler.engine.allowed import Allowed
 from wrangler.engine.fit import SURE
 from wrangler.lms import evidence, shots
 from wrangler.lms.model import Answer, Prompt, Question
-from wrangler.method import Guesses, logit, numbers
-from wrangler.route import Lead, Meter, Rung, Skill, Trial
+from wrangler.routes.method import Guesses, logit, numbers
+from wrangler.routes.protocol import Lead, Meter, Rung, Skill, Trial
 from wrangler.task import Example, Input, Task
 from wrangler.training.records import Record
 

@@ -12,7 +12,7 @@ from wrangler.assessor.assessor import Assessor, System
 from wrangler.assessor.store import MODELS, SHIPPED, own_records, read_assessor, write_arrays
 from wrangler.learners.lists import Encoder
 from wrangler.lms import evidence
-from wrangler.methods import free_rungs
+from wrangler.routes.free import free_rungs
 from wrangler.storage.atomic import replace_file
 from wrangler.storage.paths import data_folder
 from wrangler.training import fitting

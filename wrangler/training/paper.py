@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from wrangler.method import Numbers, numbers
+from wrangler.routes.method import Numbers, numbers
 from wrangler.training.records import Record
 
 _MARKS = ".,-/:@()_+#$%&;'\""

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from wrangler.assessor.assessor import Assessor
 from wrangler.lms import evidence
-from wrangler.method import sigmoid
-from wrangler.route import Skill
+from wrangler.routes.method import sigmoid
+from wrangler.routes.protocol import Skill
 from wrangler.training.observing import Case, is_right, lead_in
 from wrangler.training.tables import stack, table
 

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from wrangler.engine import router
-from wrangler.method import numbers
+from wrangler.routes.method import numbers
 from wrangler.training.evaluation import OURS, PAPER, Evaluation
 from wrangler.training.metrics import reliability
 

@@ -12,8 +12,8 @@ from wrangler.assessor.assessor import Assessor
 from wrangler.assessor.store import SHIPPED, read_assessor, write_assessor
 from wrangler.learners.lists import Encoder
 from wrangler.lms import evidence
-from wrangler.methods import FreeRung, free_rungs
-from wrangler.route import Rung
+from wrangler.routes.free import FreeRung, free_rungs
+from wrangler.routes.protocol import Rung
 from wrangler.training import answers, columns, fitting
 from wrangler.training.observing import Case, from_records, hear, lead_in, with_free_routes
 from wrangler.training.own import FEATURES, write_tables

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wrangler.assessor.classifier import Classifier
-from wrangler.method import Evidence, Numbers, matrix, numbers
+from wrangler.routes.method import Evidence, Numbers, matrix, numbers
 from wrangler.training.flatten import flatten
 
 FOLDS = 5

@@ -31,7 +31,7 @@ def show(plans: Sequence[Plan], json: bool) -> None:
         )
         if not json:
             heading(plans, plan, results)
-            _tables(lines, [chosen, *filter(None, [learned]), *others])
+            show_tables(lines, [chosen, *filter(None, [learned]), *others])
             advice.show(results)
     if json:
         print_json(by_target(plans, documents))
@@ -44,7 +44,7 @@ def show(plans: Sequence[Plan], json: bool) -> None:
     tell("Nothing was called or written.")
 
 
-def _tables(lines: Sequence[Line], ways: Sequence[Scenario]) -> None:
+def show_tables(lines: Sequence[Line], ways: Sequence[Scenario]) -> None:
     by_route = [
         (
             display.short_name(line.route) + (" (second try)" if line.second_try else ""),

@@ -11,7 +11,7 @@ from wrangler.cli.terminal import print_json, results, tell
 from wrangler.engine import estimates
 from wrangler.engine.estimates import Line, Scenario
 from wrangler.engine.plan import Plan
-from wrangler.method import numbers
+from wrangler.routes.method import numbers
 
 
 def show(plans: Sequence[Plan], samples: Sequence[Sample | None], json: bool) -> None:
@@ -47,7 +47,7 @@ def show(plans: Sequence[Plan], samples: Sequence[Sample | None], json: bool) ->
         )
         if not json:
             heading(plans, plan, results)
-            dry_run._tables(lines, ways)
+            dry_run.show_tables(lines, ways)
             advice.show(results)
     if json:
         print_json(by_target(plans, documents))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from wrangler.errors import WranglerError
-from wrangler.method import Numbers
+from wrangler.routes.method import Numbers
 
 DEFAULT = "Xenova/all-MiniLM-L6-v2"
 MOST_TOKENS = 96

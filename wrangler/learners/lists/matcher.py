@@ -12,7 +12,7 @@ from wrangler.learners.lists.encoder import Encoder
 from wrangler.learners.lists.grams import best
 from wrangler.learners.lists.model import MOST_TYPED, Model, Ranking, read_task
 from wrangler.learners.lists.ranker import shipped
-from wrangler.method import Guesses
+from wrangler.routes.method import Guesses
 from wrangler.task import BLANK, Input, Reason, Task
 
 _BATCH = 250

@@ -13,7 +13,7 @@ from wrangler.learners.spans.record import Record, Tried
 from wrangler.learners.spans.tokens import Tokens, batches
 from wrangler.learners.spans.training import Training
 from wrangler.learners.spans.usage import Usage
-from wrangler.method import Guesses
+from wrangler.routes.method import Guesses
 from wrangler.task import Input, Reason, Task
 
 DIRECTIONS = {

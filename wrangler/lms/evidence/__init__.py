@@ -7,8 +7,8 @@ import numpy as np
 from wrangler.lms.evidence.after import LOGPROBS, after_call
 from wrangler.lms.evidence.before import Features, before_call, beside_lead
 from wrangler.lms.model import Answer, Prompt, Question
-from wrangler.method import Guesses, Numbers
-from wrangler.route import Lead
+from wrangler.routes.method import Guesses, Numbers
+from wrangler.routes.protocol import Lead
 from wrangler.task import Input, Reason
 
 __all__ = ["DIRECTIONS", "KIND", "LOGPROBS", "foreseen", "guesses"]

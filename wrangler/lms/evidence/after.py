@@ -9,7 +9,7 @@ from wrangler.lms.evidence.before import Features, before_call
 from wrangler.lms.evidence.derivation import Derivation, derivations, likeness, manner_is_new, shapes, texts
 from wrangler.lms.evidence.imitation import pattern, support
 from wrangler.lms.model import Answer, Prompt
-from wrangler.method import numbers
+from wrangler.routes.method import numbers
 from wrangler.task import Input
 
 LOGPROBS = ("log-probability", "weakest token")

@@ -21,8 +21,8 @@ from wrangler.lms.evidence.derivation import (
 )
 from wrangler.lms.evidence.imitation import pattern, support
 from wrangler.lms.model import Prompt
-from wrangler.method import Numbers, numbers
-from wrangler.route import Lead
+from wrangler.routes.method import Numbers, numbers
+from wrangler.routes.protocol import Lead
 from wrangler.task import Input
 
 Features = dict[str, Numbers | float]

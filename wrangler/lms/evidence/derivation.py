@@ -10,7 +10,7 @@ from rapidfuzz.distance import Indel, LCSseq
 
 from wrangler.lms.evidence.imitation import TOKEN
 from wrangler.lms.model import Prompt
-from wrangler.method import Numbers, numbers
+from wrangler.routes.method import Numbers, numbers
 from wrangler.shapes import shape
 from wrangler.task import Input
 

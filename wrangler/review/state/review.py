@@ -16,9 +16,9 @@ from wrangler.engine.plan import Plan
 from wrangler.engine.recipe import Recipe
 from wrangler.engine.run import Result, Watcher, fill
 from wrangler.engine.settings import Settings
-from wrangler.ladder import Ladder
 from wrangler.review.state.drafts import Drafts
 from wrangler.review.state.target import TargetState
+from wrangler.routes.ladder import Ladder
 from wrangler.targets import Target
 from wrangler.task import Input
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from wrangler.engine import ask, estimates, flow, gate
 from wrangler.engine.plan import Plan
-from wrangler.route import Leg
+from wrangler.routes.protocol import Leg
 from wrangler.targets import NOT_RUN
 from wrangler.task import Input, Outcome, Reason, Status
 

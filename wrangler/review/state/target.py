@@ -16,7 +16,7 @@ from wrangler.engine.recipe import Fitted, fit_job
 from wrangler.engine.run import Result
 from wrangler.engine.settings import Settings
 from wrangler.review.state.snapshot import Snapshot
-from wrangler.route import UNREACHED, Rung
+from wrangler.routes.protocol import UNREACHED, Rung
 from wrangler.targets import Target
 from wrangler.task import Answered, Input, Outcome
 

@@ -3,7 +3,8 @@
 import codecs
 import io
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
+from itertools import takewhile
 from typing import IO, NamedTuple
 
 from wrangler.errors import UsageError, WranglerError
@@ -13,7 +14,7 @@ LONGEST_RECORD = 32_000_000
 """Characters. It bounds what one unclosed quote can make a reader hold."""
 
 _CHUNK = 1 << 20
-_MARKED = ("utf-8", "utf-16-le", "utf-16-be")
+_SAVED_BY_EXCEL = ["utf_8", "utf_16", "cp1252"]
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 """Opens the same bytes again, from their start."""
@@ -39,13 +40,13 @@ def text_of(opener: Opener, codec: str) -> Iterator[io.TextIOWrapper]:
 
 
 def find_encoding(opener: Opener, name: str, encoding: str | None) -> Encoding:
-    """The byte-order mark decides, and then the first encoding in which the whole file is valid."""
+    """Also reads the whole file once, so that no later step meets a byte that is not valid."""
     with opener() as file:
-        start = file.read(4)
-    marked = [codec for codec in _MARKED if start.startswith(BOM.encode(codec))]
-    for codec in [_exact(encoding, start)] if encoding else marked or ["utf-8", "cp1252"]:
-        with suppress(UnicodeError, LookupError), text_of(opener, codec) as text:
-            is_ascii, has_escapes, last, unbroken = True, False, "", 0
+        sample = _first_beyond_ascii(file)
+    codec = _exact(encoding or _recognised(sample, name), sample)
+    is_ascii, has_escapes, last, unbroken = True, False, "", 0
+    try:
+        with text_of(opener, codec) as text:
             while chunk := text.read(_CHUNK):
                 is_ascii &= chunk.isascii()
                 has_escapes = has_escapes or '\\"' in last + chunk
@@ -55,13 +56,32 @@ def find_encoding(opener: Opener, name: str, encoding: str | None) -> Encoding:
                         f"A line of {name} is over {LONGEST_RECORD:,} characters.",
                         "Check that it is a table.",
                     )
-            return Encoding(codec, is_ascii and not encoding, has_escapes)
-    if encoding:
-        raise UsageError(f"{name} is not in the encoding {encoding}.", "Give --encoding another.")
-    raise WranglerError(
-        f"{name} is not a workbook, nor text in UTF-8, UTF-16 or Windows-1252.",
-        "If it is text, name its encoding with --encoding, such as cp1251, gbk or shift_jis.",
-    )
+    except (UnicodeError, LookupError):
+        raise UsageError(
+            f"{name} is not in the encoding {encoding or codec}.", "Give --encoding another."
+        ) from None
+    return Encoding(codec, is_ascii and not encoding, has_escapes)
+
+
+def _recognised(sample: bytes, name: str) -> str:
+    from charset_normalizer import from_bytes
+
+    # Scoring is off, since it favours what looks like prose, and so misreads tables.
+    match = from_bytes(
+        sample, steps=1, chunk_size=1, threshold=10, cp_isolation=_SAVED_BY_EXCEL, preemptive_behaviour=False
+    ).best()
+    if match is None:
+        raise WranglerError(
+            f"{name} is not a workbook, nor text in UTF-8, UTF-16 or Windows-1252.",
+            "If it is text, name its encoding with --encoding, such as cp1251, gbk or shift_jis.",
+        )
+    return match.encoding
+
+
+def _first_beyond_ascii(file: IO[bytes]) -> bytes:
+    """The first stretch that tells encodings apart, read on to the end of a character."""
+    chunk = next((chunk for chunk in iter(lambda: file.read(_CHUNK), b"") if not chunk.isascii()), b"")
+    return chunk + b"".join(takewhile(lambda pair: not pair.isascii(), iter(lambda: file.read(2), b"")))
 
 
 def decode(data: bytes, name: str, encoding: str | None) -> Decoded:

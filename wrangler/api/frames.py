@@ -63,7 +63,7 @@ def read_frame(
         raise UsageError("A source or a target is missing, or a target is named twice.", "Name each once.")
     positions = []
     for name in names:
-        if (position := _position(frame, name)) is None:
+        if (position := position_of(frame, name)) is None:
             raise sheets.unknown_column(str(name), list(map(str, frame.columns)))
         positions.append(position)
     columns = [texts(frame.iloc[:, position]) for position in positions]
@@ -77,7 +77,7 @@ def read_frame(
         examples = list(examples)
     jobs = []
     for n, target in enumerate(targets):
-        if (filled := _position(frame, target)) in positions:
+        if (filled := position_of(frame, target)) in positions:
             raise UsageError(
                 f"{target!r} is both a source and the target.", "Name another target, which may be new."
             )
@@ -132,7 +132,7 @@ def side_by_side(frames: Sequence[pd.DataFrame], targets: Sequence[Hashable] | N
     return joined.set_axis(labels, axis=1).set_axis(frames[0].index)
 
 
-def _position(frame: pd.DataFrame, name: Hashable) -> int | None:
+def position_of(frame: pd.DataFrame, name: Hashable) -> int | None:
     labels: list[Hashable] = list(frame.columns)
     if labels.count(name) == 1:
         return labels.index(name)
@@ -172,7 +172,7 @@ def _known(examples: Examples | None, sources: Sequence[str], targets: Sequence[
     if isinstance(examples, str | os.PathLike):
         return sheets.read_known(Path(examples), width, names=names)
     if isinstance(examples, pd.DataFrame):
-        found = [_position(examples, name) for name in names]
+        found = [position_of(examples, name) for name in names]
         if None not in found:
             examples, targets, n = examples.iloc[:, np.array(found)], names[-1:], 0
         rows = list(zip(*(texts(column) for _, column in examples.items()), strict=True))

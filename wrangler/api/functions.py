@@ -1,4 +1,4 @@
-"""The Python API, on pandas frames. It never prompts and never changes a frame."""
+"""The four calls that take a job: `transform`, `preview`, `estimate` and `fit`."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from wrangler import frames, words
+from wrangler import words
+from wrangler.api import frames
+from wrangler.api.calls import Models, filled, ladder_of, results_of, warn
+from wrangler.api.frames import Examples, Instructions, Lists, Names
+from wrangler.api.recipes import Recipe
 from wrangler.assessor.store import load_assessor
-from wrangler.calls import Models, filled, ladder_of, results_of, warn
 from wrangler.engine import estimates, flow, recipe
 from wrangler.engine.job import Job
 from wrangler.engine.plan import Plan
 from wrangler.engine.settings import MIN_CONFIDENCE, MIN_SUCCESS, Settings
-from wrangler.frames import Examples, Instructions, Lists, Names
-from wrangler.ladder import Ladder
-from wrangler.recipes import Recipe
+from wrangler.routes.ladder import Ladder
 
 _PREVIEWED = ["predicted", "route", "shots", "cost", "status", "note", "ask"]
 

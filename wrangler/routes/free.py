@@ -8,8 +8,8 @@ from wrangler import rules
 from wrangler.learners import lists, spans
 from wrangler.learners.lists.phrases import PHRASES as LIST_PHRASES
 from wrangler.learners.spans.phrases import PHRASES as SPAN_PHRASES
-from wrangler.method import Method
-from wrangler.route import FreeRoute, Wish
+from wrangler.routes.method import Method
+from wrangler.routes.protocol import FreeRoute, Wish
 from wrangler.task import RULES, Input, Task
 
 PHRASES = {**rules.PHRASES, **LIST_PHRASES, **SPAN_PHRASES}

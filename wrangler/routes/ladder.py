@@ -14,8 +14,8 @@ from wrangler.lms.hosted import HostedModel
 from wrangler.lms.hosted.endpoint import shorthand
 from wrangler.lms.model import LanguageModel
 from wrangler.lms.route import ModelRung
-from wrangler.methods import free_rungs
-from wrangler.route import Rung
+from wrangler.routes.free import free_rungs
+from wrangler.routes.protocol import Rung
 from wrangler.task import FREE, RULES
 
 _ADD_A_MODEL = (

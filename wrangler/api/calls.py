@@ -5,13 +5,13 @@ from collections.abc import Hashable, Sequence
 
 import pandas as pd
 
-from wrangler import frames
+from wrangler.api import frames
 from wrangler.costs import Budget, BudgetSpent
 from wrangler.engine.job import Job
 from wrangler.engine.plan import Plan
 from wrangler.engine.recipe import ColumnRecipe
 from wrangler.engine.run import Result, fill
-from wrangler.ladder import Ladder, build_ladder
+from wrangler.routes.ladder import Ladder, build_ladder
 
 Models = str | Sequence[str] | None
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from wrangler.costs import Budget, Quote, total
 from wrangler.errors import WranglerError
-from wrangler.method import Evidence, Guesses, Method, Numbers, numbers
+from wrangler.routes.method import Evidence, Guesses, Method, Numbers, numbers
 from wrangler.task import Input, Reason, Task
 
 HIDDEN = "hidden"

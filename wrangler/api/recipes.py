@@ -9,10 +9,10 @@ from typing import Any, TypeVar, cast
 
 import pandas as pd
 
+from wrangler.api.calls import Models, filled, jobs_of, ladder_of, warn
 from wrangler.assessor.store import load_assessor
-from wrangler.calls import Models, filled, jobs_of, ladder_of, warn
 from wrangler.engine import flow, recipe
-from wrangler.ladder import Ladder, recipe_ladder
+from wrangler.routes.ladder import Ladder, recipe_ladder
 
 Frame = TypeVar("Frame")
 

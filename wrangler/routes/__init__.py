@@ -1,0 +1,1 @@
+"""The protocol that every route follows, the free methods, and the ladder that a user names."""
