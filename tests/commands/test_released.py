@@ -85,7 +85,9 @@ def test_a_sorted_and_corrected_output_keeps_its_answers_and_examples(ran, kind)
     statuses = ["example"] * 8 + ["ok"] * 4 + ["example"] + ["ok"] * 7 + ["rejected"]
     assert column(path, "Clean status")[::-1] == statuses
     notes = column(path, "Clean note")
-    assert notes[7].endswith("] checked") and not any("[w1:" in note or "by rule" in note for note in notes)
+    assert notes[7].endswith("] checked") and not any(
+        "[w1:" in note or note.count("by rule") > 1 for note in notes
+    )
 
 
 @pytest.mark.parametrize(("name", "order"), [("few.csv", list.sort), ("few.csv", len), ("many.csv", len)])

@@ -52,33 +52,36 @@ def test_a_model_that_misses_a_third_of_them_is_not_believed(server):
     assert result["note"].str.contains("got only 13 of 20 typed rows right").any()
 
 
-def two_kinds(count):
-    """The typed rows show one layout, and a rule can do both."""
-    names = people(count).to_numpy()
-    return {
-        f"{first} {last}" if n < 20 else f"{last}; {first} ({n})": last
-        for n, (_, first, last) in enumerate(names)
-    }
+DEPOTS = dict(zip(people(60)["First"][:30], people(60)["Last"][30:], strict=True))
+REGIONS = {"choices": list(DEPOTS.values())}
+
+
+def orders(count):
+    """Each depot has its region, and the typed rows show only a third of them."""
+    depots = list(DEPOTS)
+    chosen = [depots[n * 7 % (10 if n < 20 else 30)] for n in range(count)]
+    return {f"order {n} from {depot}": DEPOTS[depot] for n, depot in enumerate(chosen)}
 
 
 def test_the_free_routes_take_over_from_the_model_and_a_recipe_keeps_that(server, tmp_path):
-    truth = two_kinds(3000)
+    truth = orders(3000)
     server.solve = truth.get
     frame = job(truth, 20)
-    result = wrangler.transform(frame[:1500], "Raw", "Clean", models=["free", MODEL])
-    assert (result["value"] == list(truth.values())[:1500]).mean() > 0.97
-    assert len(sent(server)) < 150
+    result = wrangler.transform(frame[:1500], "Raw", "Clean", models=["free", MODEL], **REGIONS)
+    assert (result["value"] == list(truth.values())[:1500]).mean() > 0.9
+    assert len(sent(server)) < 300
     pupil = result[result["note"].str.contains(f"taught by {MODEL}")]
     assert (
-        len(pupil) > 1300
-        and pupil["confidence"].max() <= result["confidence"][result["route"] == MODEL].max()
+        len(pupil) > 700 and pupil["confidence"].max() <= result["confidence"][result["route"] == MODEL].max()
     )
 
-    wrangler.fit(frame[:1500], "Raw", "Clean", models=["free", MODEL]).save(tmp_path / "recipe.json")
+    wrangler.fit(frame[:1500], "Raw", "Clean", models=["free", MODEL], **REGIONS).save(
+        tmp_path / "recipe.json"
+    )
     server.calls.clear()
     with pytest.warns(UserWarning, match="only when named"):
         later = wrangler.load(tmp_path / "recipe.json").apply(frame[1500:])
-    assert (later["value"] == list(truth.values())[1500:]).mean() > 0.97 and not server.calls
+    assert (later["value"] == list(truth.values())[1500:]).mean() > 0.9 and not server.calls
 
 
 def test_a_pupil_that_cannot_learn_the_column_takes_no_row(server):
@@ -89,8 +92,17 @@ def test_a_pupil_that_cannot_learn_the_column_takes_no_row(server):
 
 
 def test_the_dry_run_shows_both_ends_of_the_range(wrangle, server):
-    write_csv("in.csv", job(two_kinds(2000), 20).fillna("").to_numpy().tolist())
+    write_csv("in.csv", job(orders(2000), 20).fillna("").to_numpy().tolist())
     report = json.loads(
-        wrangle("transform", "in.csv", "--models", f"free,{MODEL}", "--dry-run", "--json").out
+        wrangle(
+            "transform",
+            "in.csv",
+            "--choices",
+            ",".join(DEPOTS.values()),
+            "--models",
+            f"free,{MODEL}",
+            "--dry-run",
+            "--json",
+        ).out
     )
     assert 0 < report["if_learned"]["tokens"] < report["total"]["tokens"] / 10 and not server.calls

@@ -107,8 +107,8 @@ def test_collect_records_sittings_under_hashes(wrangle):
     Path("tasks.jsonl").write_text(json.dumps({"id": "words", "group": "words", "examples": 3, "rows": rows}))
     command = "collect", SMALL_MODEL, "a.jsonl.gz", "--tasks", "tasks.jsonl", "--hashed", "--yes"
     assert wrangle(*command).code == 0 and "0 tasks" in wrangle(*command).out
-    assert "poor" in {answer.text for answer in answers.read(Path("a.jsonl.gz")).values()}
-    assert b"rich" not in gzip.decompress(Path("a.jsonl.gz").read_bytes())
+    assert {"down", "slow"} <= {answer.text for answer in answers.read(Path("a.jsonl.gz")).values()}
+    assert b"fast" not in gzip.decompress(Path("a.jsonl.gz").read_bytes())
 
 
 def test_train_learns_a_new_model_mends_its_cache_and_forgets(wrangle, records, home):

@@ -20,8 +20,8 @@ Flags = NDArray[np.bool_]
 # A held answer is no likelier than this on its own route's word.
 _HELD = 0.8
 _MOST_WEIGHT = 3.0
-# One free route may not overrule another that has such a record, on a row that is so unlike the examples.
 _GOOD_RECORD, _PLAINLY_HIDDEN = 0.8, 0.75
+_SURE_ODDS = 2.2
 EARNED = "odds earned"
 
 
@@ -68,7 +68,18 @@ def commonness_of(task: Task) -> dict[str, float]:
 
 
 def backings(opinions: Sequence[Opinion], commonness: Mapping[str, float]) -> list[Backing]:
+    opinions = [_heeding(own, opinions) for own in opinions]
     return [_backing(n, opinions, commonness) for n in range(len(opinions))]
+
+
+def _heeding(own: Opinion, opinions: Sequence[Opinion]) -> Opinion:
+    """A free route may not settle a row that another, with a good record, doubts as unlike the examples."""
+    held = own.held
+    for other in opinions:
+        if other is not own and not own.bought and other.rate >= _GOOD_RECORD:
+            is_sure = (other.odds >= _SURE_ODDS) & (other.answers == own.answers)
+            held = held | ((other.hidden >= _PLAINLY_HIDDEN) & ~is_sure)
+    return own._replace(held=held)
 
 
 def _backing(n: int, opinions: Sequence[Opinion], commonness: Mapping[str, float]) -> Backing:
@@ -98,10 +109,7 @@ def _backing(n: int, opinions: Sequence[Opinion], commonness: Mapping[str, float
         evidence["agree on a hidden case"] += agrees * rare * hidden
         evidence[f"{other.kind} differs"] += differs
         evidence[f"{other.kind} differs surely"] += differs * weight
-    held = own.held.copy()
-    for _, other, agrees in others if not own.bought else ():
-        held |= ~agrees & (other.hidden >= _PLAINLY_HIDDEN) & (other.rate >= _GOOD_RECORD)
-    return Backing(leads, dict(evidence), _ceiling([(own._replace(held=held), behind[0][1]), *behind[1:]]))
+    return Backing(leads, dict(evidence), _ceiling(behind))
 
 
 def _ceiling(behind: Sequence[tuple[Opinion, Flags]]) -> Numbers:

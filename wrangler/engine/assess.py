@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from wrangler.engine.check import Verdicts
 from wrangler.engine.job import Job
 from wrangler.engine.recipe import Fitted
 from wrangler.engine.sampling import layouts
@@ -42,9 +41,7 @@ class Assessment:
         return [self.inputs[row] for row in rows]
 
     def lead(self, rows: Sequence[int]) -> Lead:
-        advised, at = self._advised, list(rows)
-        kinds = [reply.route.kind for reply in advised.replies] + [""]
-        return Lead(advised.answers[at].tolist(), advised.confidence[at], [kinds[n] for n in advised.by[at]])
+        return self._lead.select(rows)
 
     def forecast(self, route: Route, rows: Sequence[int]) -> Numbers:
         """Log-odds of a right answer, before the route has been tried on this column."""
@@ -56,7 +53,12 @@ class Assessment:
         return numbers(odds[at])
 
     @cached_property
-    def _advised(self) -> Verdicts:
-        if not any(reply.advises for reply in self.replies):
-            return self.free
-        return self.fit.weigh(self.replies, len(self.inputs), advisers=True)
+    def _lead(self) -> Lead:
+        best = self.free
+        if any(reply.advises for reply in self.replies):
+            best = self.fit.weigh(self.replies, len(self.inputs), advisers=True)
+        kinds = [reply.route.kind for reply in self.replies] + [""]
+        evidence = self.replies[0].evidence if self.replies else None
+        return Lead(
+            best.answers.tolist(), best.confidence, [kinds[n] for n in best.by.tolist()], evidence or {}
+        )

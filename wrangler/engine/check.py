@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from wrangler.assessor.agreement import BY_ROW, Answers, Flags, Opinion
 from wrangler.assessor.assessor import Assessor
 from wrangler.assessor.track import Track
-from wrangler.routes.method import Numbers, numbers
+from wrangler.routes.method import Evidence, Numbers, numbers
 from wrangler.routes.protocol import Route
 from wrangler.task import Reason
 
@@ -27,6 +27,8 @@ class Reply(NamedTuple):
     opinion: Opinion
     doubts: NDArray[np.object_]
     advises: bool = False
+    evidence: Evidence | None = None
+    """Kept only where a forecast will read it."""
 
     @staticmethod
     def silent(like: "Reply", rows: int) -> "Reply":

@@ -106,6 +106,8 @@ class Fit:
             asked = inputs if len(rows) == len(inputs) else [inputs[row] for row in rows.tolist()]
             guesses = each.route.answer(asked, Meter(Budget()))
             reply = self.reply(each.route, each.track, guesses, advises=each.advises)
+            if not replies and not all(rung.is_free for rung in self.rungs):
+                reply = reply._replace(evidence=guesses.evidence)
             replies.append(reply if asked is inputs else Reply.silent(reply, len(inputs)).put(rows, reply))
             rows = rows[self.weigh([reply.select(rows) for reply in replies], len(rows)).confidence < sure]
         return replies

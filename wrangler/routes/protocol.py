@@ -5,6 +5,8 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
+import numpy as np
+
 from wrangler.costs import Budget, Quote, total
 from wrangler.errors import WranglerError
 from wrangler.routes.method import Evidence, Guesses, Method, Numbers, numbers
@@ -34,6 +36,16 @@ class Lead(NamedTuple):
     chances: Numbers
     kinds: Sequence[str]
     """The kind of route that gave each."""
+    evidence: Evidence
+    """That of the first free route, which sees every row."""
+
+    def select(self, rows: Sequence[int]) -> "Lead":
+        at = list(rows)
+        evidence = {
+            name: values[at] if isinstance(values, np.ndarray) and values.ndim else values
+            for name, values in self.evidence.items()
+        }
+        return Lead([self.answers[n] for n in at], self.chances[at], [self.kinds[n] for n in at], evidence)
 
 
 class Trial(NamedTuple):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wrangler.assessor.agreement import Opinion, backings, commonness_of
+from wrangler.assessor.agreement import EARNED, Opinion, backings, commonness_of
 from wrangler.assessor.assessor import Assessor, Gate, System, opinion
 from wrangler.assessor.track import Track, Variation, untested
 from wrangler.engine.settings import MIN_CONFIDENCE
@@ -25,7 +25,7 @@ _DRILL_WEIGHT = 0.3
 # A case with fewer rows than this weighs less; past it, its rows share their weight, as they fail together.
 _FULL_CASE = 24
 # The methods were designed on the groups that are not held out, so those count less in the last stage.
-_SEEN_WEIGHT = 0.5
+_SEEN_WEIGHT = 0.25
 # A row that a free route settles seldom reaches a model, and would flatter it.
 _SETTLED_WEIGHT = 0.25
 # Against the check's prior, a whole case says about as much as this many unrelated rows.
@@ -145,7 +145,8 @@ def forecast_table(
                 evidence.foreseen(heard.questions, lead) | {"ability": abilities[heard.name]},
                 is_right(heard.guesses.answers, case.truths),
                 case.group,
-                weight / len(heard.questions),
+                # A short task says as much about a model as a long column does.
+                weight / len(heard.questions) / min(1, len(case.inputs) / _FULL_CASE),
             )
             for case, weight, lead in zip(cases, weights, leads, strict=True)
             for heard in case.models
@@ -257,10 +258,13 @@ def _logistic(rows: Table) -> dict[str, float]:
     usual = np.array(
         [1.0 if has(name, "odds") else -0.7 * has(name, "differs surely") for name in rows.names]
     )
-    bounds = [
+    bounds: list[tuple[int | None, int | None]] = [
         (None, 0) if has(name, "differs", "hidden") else (0, None) if has(name, "agree") else (None, None)
         for name in rows.names
     ]
+    # What a record earns is already a change in log-odds, and no recorded model is strong enough to show
+    # how far a large one carries.
+    bounds[rows.names.index(EARNED)] = (1, 1)
     values, signs = rows.values.astype(float), 2.0 * rows.right - 1
 
     def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:

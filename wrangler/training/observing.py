@@ -125,11 +125,12 @@ def cascade(opinions: Sequence[Opinion]) -> list[Opinion]:
 def lead_of(weights: Mapping[str, float], opinions: Sequence[Opinion], case: Case) -> Lead:
     rows = np.arange(len(opinions[0].odds) if opinions else len(case.inputs))
     if not opinions:
-        return Lead([None] * len(rows), np.zeros(len(rows), np.float32), [""] * len(rows))
+        return Lead([None] * len(rows), np.zeros(len(rows), np.float32), [""] * len(rows), {})
     confidences = np.nan_to_num(check(weights, opinions, commonness_of(case.task)))
     best, chances = confidences.argmax(axis=0), confidences.max(axis=0)
     answers = [opinions[n].answers[row] if chances[row] else None for row, n in enumerate(best)]
-    return Lead(answers, chances, [opinions[n].kind if chances[row] else "" for row, n in enumerate(best)])
+    kinds = [opinions[n].kind if chances[row] else "" for row, n in enumerate(best)]
+    return Lead(answers, chances, kinds, case.free[0].guesses.evidence if case.free else {})
 
 
 def free_opinions(case: Case, assessor: Assessor) -> list[Opinion]:

@@ -67,6 +67,9 @@ def advise(plan: Plan, outcomes: Sequence[Outcome]) -> Advice:
     """`outcomes` has one for each of the plan's distinct inputs."""
     assessment, job = plan.assessment, plan.assessment.job
     inputs = assessment.inputs
+    asked = ask.questions(assessment, outcomes, _SUGGESTIONS)
+    # One ok row is enough to suggest that they be confirmed.
+    spare = [row for row, _ in asked if outcomes[row].status == "ok"][1:]
     suggestions = [
         Suggestion(
             job.row_names[job.inputs.index(inputs[row])],
@@ -74,7 +77,8 @@ def advise(plan: Plan, outcomes: Sequence[Outcome]) -> Advice:
             settles,
             outcomes[row].answer,
         )
-        for row, settles in ask.questions(assessment, outcomes, _SUGGESTIONS)
+        for row, settles in asked
+        if row not in spare
     ]
     rows = flow.rows_of(plan, outcomes) if job.exact else []
     if hiding := [n for n, row in enumerate(rows) if row.reason and row.reason.code == flow.HIDDEN_DIGITS]:

@@ -89,7 +89,7 @@ def _show_target(finished: Finished, console: Console) -> None:
         )
     trust, ok = _trust(finished), sum(row.status == "ok" for row in rows)
     if ok:
-        wrong = "under 1" if trust.expected_wrong < 1 else f"about {trust.expected_wrong:,.0f}"
+        wrong = _about(trust.expected_wrong)
         typed = display.plural(len(plan.assessment.fit.task.examples), "typed row")
         tell(
             f"Expect {wrong} of the {ok:,} ok cells to be wrong, going by {typed} and columns like this.",
@@ -97,7 +97,7 @@ def _show_target(finished: Finished, console: Console) -> None:
         )
     if trust.would_add:
         more = display.plural(trust.would_add, "more cell")
-        more += f", about {trust.would_add_wrong:,.0f} of them wrong"
+        more += f", {_about(trust.would_add_wrong)} of them wrong"
         tell(f"--min-confidence {trust.lower_threshold:g} would write {more}.", to=console)
     for name, track in result.tracks.items():
         tell(
@@ -113,6 +113,10 @@ def _show_target(finished: Finished, console: Console) -> None:
         )
         tell(cost, *_saving(_saved(finished), ok), to=console)
     advise(plan, result.outcomes).show(console)
+
+
+def _about(cells: float) -> str:
+    return "under 1" if cells < 1 else f"about {cells:,.0f}"
 
 
 def _counts(rows: Sequence[Outcome]) -> str:

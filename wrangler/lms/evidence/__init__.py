@@ -27,8 +27,7 @@ DIRECTIONS = {
 
 def foreseen(questions: Sequence[Question], lead: Lead) -> dict[str, Numbers]:
     def describe(prompt: Prompt, inputs: list[Input], rows: list[int]) -> Features:
-        own = Lead([lead.answers[row] for row in rows], lead.chances[rows], [lead.kinds[row] for row in rows])
-        return before_call(prompt, inputs) | beside_lead(prompt, inputs, own)
+        return before_call(prompt, inputs) | beside_lead(prompt, inputs, lead.select(rows))
 
     return _by_prompt(questions, describe)
 

@@ -85,6 +85,7 @@ def beside_lead(prompt: Prompt, inputs: Sequence[Input], lead: Lead) -> Features
     expected = derivations(rows, lead.answers, prompt)
     features: Features = {
         "lead chance": lead.chances,
+        **{f"first's {name}": values for name, values in lead.evidence.items()},
         **{f"lead is {kind}": numbers(np.where(kinds == kind, 1, np.nan)) for kind in set(lead.kinds) - {""}},
         **{f"lead's {name}": values for name, values in zip(Derivation._fields, expected.T, strict=True)},
     }

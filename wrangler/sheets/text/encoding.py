@@ -81,7 +81,8 @@ def _recognised(sample: bytes, name: str) -> str:
 def _first_beyond_ascii(file: IO[bytes]) -> bytes:
     """The first stretch that tells encodings apart, read on to the end of a character."""
     chunk = next((chunk for chunk in iter(lambda: file.read(_CHUNK), b"") if not chunk.isascii()), b"")
-    return chunk + b"".join(takewhile(lambda pair: not pair.isascii(), iter(lambda: file.read(2), b"")))
+    rest: Iterator[bytes] = takewhile(lambda pair: not pair.isascii(), iter(lambda: file.read(2), b""))
+    return chunk + b"".join(rest)
 
 
 def decode(data: bytes, name: str, encoding: str | None) -> Decoded:
