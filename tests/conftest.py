@@ -8,6 +8,8 @@ settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=
 settings.load_profile("seeded")
 # Wide enough that no table folds a phrase that a test looks for.
 os.environ["COLUMNS"] = "200"
+# The tests run in two processes, whose threads would only wait for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 class Ran(NamedTuple):

@@ -33,7 +33,7 @@ def commands(page):
     return [
         shlex.split(step)[1:]
         for step in steps
-        if re.match(r"\s*(\.venv/bin/)?wrangle (transform|preview)", step)
+        if re.match(r"\s*(\.venv/bin/)?wrangle (transform|preview|apply)", step)
     ]
 
 
@@ -56,6 +56,8 @@ def test_the_readme_fills_rows_with_a_model_and_rejects_others(wrangle, samples)
 
 def test_the_tutorial_runs(wrangle, samples):
     assert {wrangle(*command).code for command in commands("docs/tutorial.md")} == {0}
+    vendors = {row["Payee"]: row["Vendor"] for row in read_csv(samples / "payments-next.wrangled.csv")}
+    assert vendors["KESTRELON SOFTWARE"] == "Kestrelon Software Inc" and vendors["Wrenhollow Couriers"] == ""
 
 
 def test_the_api_example_runs():

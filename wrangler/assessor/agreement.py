@@ -22,7 +22,7 @@ _HELD = 0.8
 _MOST_WEIGHT = 3.0
 _GOOD_RECORD, _PLAINLY_HIDDEN = 0.8, 0.75
 _SURE_ODDS = 2.2
-EARNED = "odds earned"
+EARNED = "odds earned by a bought route"
 
 
 BY_ROW = ("answers", "odds", "earned", "hidden", "held")
@@ -96,13 +96,14 @@ def _backing(n: int, opinions: Sequence[Opinion], commonness: Mapping[str, float
     evidence: defaultdict[str, Numbers] = defaultdict(lambda: np.zeros(len(leads), np.float32))
     evidence[own.kind] += 1
     evidence[f"{own.kind} odds"] += np.nan_to_num(own.odds - own.earned)
-    evidence[EARNED] += np.nan_to_num(own.earned)
+    evidence[EARNED if own.bought else "odds earned"] += np.nan_to_num(own.earned)
     evidence[f"{own.kind} on a hidden case"] += hidden
     rare = 1 - numbers([commonness.get(answer, 0) for answer in own.answers.tolist()] if others else 0)
     for m, other, agrees in others:
         leads &= ~(agrees & (other.odds > own.odds if m > n else other.odds >= own.odds))
         odds = np.nan_to_num(other.odds)
-        weight = np.logaddexp(0, np.where(other.held, np.minimum(odds, 0), odds))
+        # A held answer does not stand in the way of a model.
+        weight = np.logaddexp(0, np.where(other.held & own.bought, np.minimum(odds, 0), odds))
         pair, differs = " and ".join(sorted([own.kind, other.kind])), ~np.isnan(other.odds) & ~agrees
         evidence[f"{pair} agree"] += agrees * rare
         evidence[f"{pair} agree surely"] += agrees * rare * np.minimum(weight, _MOST_WEIGHT)

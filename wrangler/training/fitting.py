@@ -25,7 +25,7 @@ _DRILL_WEIGHT = 0.3
 # A case with fewer rows than this weighs less; past it, its rows share their weight, as they fail together.
 _FULL_CASE = 24
 # The methods were designed on the groups that are not held out, so those count less in the last stage.
-_SEEN_WEIGHT = 0.25
+_SEEN_WEIGHT = 0.5
 # A row that a free route settles seldom reaches a model, and would flatter it.
 _SETTLED_WEIGHT = 0.25
 # Against the check's prior, a whole case says about as much as this many unrelated rows.
@@ -262,8 +262,8 @@ def _logistic(rows: Table) -> dict[str, float]:
         (None, 0) if has(name, "differs", "hidden") else (0, None) if has(name, "agree") else (None, None)
         for name in rows.names
     ]
-    # What a record earns is already a change in log-odds, and no recorded model is strong enough to show
-    # how far a large one carries.
+    # What a model's record earns is already a change in log-odds, and no recorded model is strong enough
+    # to show how far a large one carries.
     bounds[rows.names.index(EARNED)] = (1, 1)
     values, signs = rows.values.astype(float), 2.0 * rows.right - 1
 
