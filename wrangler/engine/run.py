@@ -187,7 +187,7 @@ class _Run:
             raise stopped
         elif (self.passed[name] + 1) / (self.asked[name] + 2) < _FAILING and self._can_spare(name):
             why = record(name, self.tracks[name])
-            self.closed[name] = why if why.code == "poor record" else Reason("failing", (name,))
+            self.closed[name] = Reason("failing", (name,)) if why.code == "hard row" else why
         self._teach()
 
     def _wave(self, name: str, calls: Calls) -> list[int]:

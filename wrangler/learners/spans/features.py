@@ -72,7 +72,6 @@ class Features:
         self._depth = np.cumsum(t.nesting)
         self._word_ranks = ranks(join(t.opening, t.word))
         self._shape_ranks = ranks(join(t.opening, t.shape))
-        self._look_ranks = ranks(join(t.opening, t.look))
 
     @cached_property
     def blocks(self) -> list[Block]:
