@@ -1,5 +1,6 @@
 """The `wrangle` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -36,6 +37,8 @@ def _wrangle(
 
 
 def main() -> None:
+    # A table is millions of small objects with no cycles, which the collector would walk again and again.
+    gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         # Windows writes pipes in its code page, which lacks most letters.
         if isinstance(stream, io.TextIOWrapper):

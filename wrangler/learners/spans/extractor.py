@@ -6,7 +6,7 @@ import numpy as np
 
 from wrangler.learners.spans.features import Features
 from wrangler.learners.spans.grounds import grounds
-from wrangler.learners.spans.layout import Layout, locate
+from wrangler.learners.spans.layout import Layout
 from wrangler.learners.spans.model import NOTHING, Model, Span
 from wrangler.learners.spans.picks import Pick, pick, plausible
 from wrangler.learners.spans.record import Record, Tried
@@ -16,30 +16,11 @@ from wrangler.learners.spans.usage import Usage
 from wrangler.routes.method import Guesses
 from wrangler.task import Input, Reason, Task
 
-DIRECTIONS = {
-    "span_chance": 1,  # the model's probability of the answer
-    "span_rival": -1,  # and of the best other span
-    "span_record": 1,  # the share of known rows that it gets right unseen
-    "span_surprise": -1,  # the share on which it is sure and wrong
-    "span_examples": 1,  # known rows whose answer is, like this one, a span or a blank
-    "span_typical": 1,  # how much it has of what nearly all known answers have
-    "span_familiar": 1,  # the share of its surroundings and look that some known answer has
-    "span_seen": 1,  # known answers with the same words
-    "span_blank": 0,
-    "span_rewritten": -1,  # 0 for the row's own text, 1 after a plain change, 2 after a rule
-}
-
 _TAUGHT = 0.3
 # In characters: the rows handled at once, and those that are fitted on or counted.
 _BATCH, _STUDIED = 30_000, 200_000
 _CLEAR = 0.8
 _QUOTED = 60
-
-
-def fit(task: Task) -> "Extractor | None":
-    """Return None unless most of the answers that are not blank are parts of their rows."""
-    located = locate((*task.examples, *task.taught))
-    return Extractor(task, *located) if located else None
 
 
 class Extractor:
