@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from wrangler import sheets, words
+from wrangler import rules, sheets, words
 from wrangler.engine.again import UNPROVEN
 from wrangler.engine.job import EARLIER, Job, from_earlier_output, is_empty
 from wrangler.engine.plan import OVER_BUDGET
@@ -15,7 +15,7 @@ from wrangler.errors import UsageError
 from wrangler.lms.model import LanguageModel
 from wrangler.routes.protocol import UNREACHED
 from wrangler.storage import first_prompts
-from wrangler.task import Answered, Example, Input, Outcome, Reason
+from wrangler.task import Answered, Example, Input, Outcome, Reason, Task
 
 NOT_RUN = Reason("not run")
 _VETOED = "you marked it rejected"
@@ -66,6 +66,20 @@ class Target(NamedTuple):
             for cells in first_prompts.proven(model, answers, examples, instruction):
                 answered[cells] = _answered(column, rows[cells], EARLIER)
         return self._replace(job=replace(job, answered=list(answered.values())))
+
+
+def guessed(
+    table: sheets.Table, source: Sequence[str], targets: Sequence[str]
+) -> tuple[list[str], list[str]]:
+    """The columns to read and to fill, of which either or both were not named."""
+    try:
+        targets = targets or sheets.filled_together(table, source)
+        guess = sheets.guess_columns(table, source, next(iter(targets), None), _follow_a_rule)
+    except UsageError as error:
+        raise UsageError(
+            f"{'--from' if targets else '--to'} is missing. {error.cause}", error.remedy
+        ) from None
+    return guess.source, list(targets or [guess.target])
 
 
 def target_of(
@@ -145,6 +159,16 @@ def vetoed(inputs: Sequence[Input], refused: Collection[Input], typed: Collectio
     """A user who rejects an answer rejects it for every copy of that input."""
     rows = enumerate(inputs if refused else ())
     return {at: _VETOED for at, cells in rows if cells in refused and at not in typed}
+
+
+def _follow_a_rule(examples: Sequence[Example]) -> bool:
+    """Each must follow from the others, since with enough columns some rule fits anything."""
+    examples = tuple(dict.fromkeys(examples))
+    if len(dict(examples)) < len(examples) or not (rule := rules.fit(Task(examples))):
+        return False
+    pairs = zip(rule.trial().answers, examples, strict=True)
+    tried = [answer == example.output for answer, example in pairs if answer is not None]
+    return not rule.exceptions and len(tried) > len(examples) / 2 and all(tried)
 
 
 def _candidates(column: sheets.Column) -> dict[int, sheets.Earlier]:

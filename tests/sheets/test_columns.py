@@ -8,6 +8,7 @@ from sheets.kit import column_of, csv_rows, fill, inputs_of, text_file, workbook
 from wrangler import sheets
 from wrangler.errors import UsageError, WranglerError
 from wrangler.sheets.cells import composed
+from wrangler.targets import guessed
 from wrangler.task import Example, Outcome
 
 SAMPLES = Path(__file__).parents[2] / "samples"
@@ -171,8 +172,8 @@ PEOPLE = """Id,Name,Town,Last,Remark
 
 def test_the_half_filled_column_and_its_source_are_guessed(tmp_path):
     table = sheets.open_table(text_file(tmp_path, PEOPLE))
-    assert sheets.guess_columns(table) == (["Name"], "Last", ["Town", "Id", "Remark"])
-    assert sheets.guess_columns(table, ["Town"])[:2] == (["Town"], "Last")
+    assert sheets.guess_columns(table) == (["Name"], "Last")
+    assert sheets.guess_columns(table, ["Town"]) == (["Town"], "Last")
     assert sheets.guess_columns(table, target="remark").target == "Remark"
 
 
@@ -181,14 +182,31 @@ def test_the_half_filled_column_and_its_source_are_guessed(tmp_path):
     [("timestamps.xlsx", "Raw", "UTC"), ("products.csv", "Description", "Colour")],
 )
 def test_the_samples_need_no_options(name, source, target):
-    assert sheets.guess_columns(sheets.open_table(SAMPLES / name))[:2] == ([source], target)
+    assert sheets.guess_columns(sheets.open_table(SAMPLES / name)) == ([source], target)
+
+
+@pytest.mark.parametrize(
+    ("answer", "source"),
+    [
+        (lambda n, name, price, count: price * count, ["Price", "Count"]),
+        (lambda n, name, price, count: f"{name}-{count}", ["Item", "Count"]),
+        (lambda n, name, price, count: f"#{n:04}", ["No"]),
+        (lambda n, name, price, count: ["fruit", "tool", "pet"][len(name) % 3], ["Item"]),
+    ],
+)
+def test_the_examples_decide_which_columns_are_read(tmp_path, answer, source):
+    names = ["pear", "hammer", "tabby", "fig", "chisel", "parrot", "plum", "saw", "hound", "lime"]
+    rows = [(n, name, 7 + n * n * 13 % 89, 2 + n * 5 % 11) for n, name in enumerate(names, 1)]
+    lines = [",".join(map(str, [*row, answer(*row) if row[0] < 6 else ""])) for row in rows]
+    table = sheets.open_table(text_file(tmp_path, "\n".join(["No,Item,Price,Count,Result", *lines])))
+    assert guessed(table, [], []) == (source, ["Result"])
 
 
 def test_an_output_names_its_own_columns(tmp_path):
     table = sheets.open_table(text_file(tmp_path, PEOPLE))
     destination = sheets.destination(table, None, in_place=False, force=False)
     write(*table.columns(["Town", "Id"], ["Code"]), [Outcome("ok", "x")] * 4, destination)
-    assert sheets.guess_columns(sheets.open_table(destination.path))[:2] == (["Town", "Id"], "Code")
+    assert sheets.guess_columns(sheets.open_table(destination.path)) == (["Town", "Id"], "Code")
 
 
 @pytest.mark.parametrize(
