@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -29,6 +30,42 @@ def test_transform_fills_flags_and_leaves_the_input_alone(wrangle):
     )
     assert "3 ok" in ran.out and "Rule: " in ran.out and "row 10: ask accounts" in ran.out
     assert Path("codes.csv").read_bytes() == before
+
+
+def test_the_summary_says_what_filled_each_cell_and_how_to_go_on(wrangle):
+    write_csv("codes.csv", [*CODES, (CODES[0][0], "")])
+    out = wrangle("transform", "codes.csv", *BY_RULES).out
+    assert "3  Rule: " in out and "1  Same input as one of your examples." in out
+    assert "1  Such as row 10: the examples allow both" in out and "wrong among 4 ok cells" in out
+    assert "Type their answers into codes.wrangled.csv, and run again on that file." in out
+    assert "Most rows are rejected" not in out
+
+
+def test_an_ok_row_that_is_worth_checking_can_be_confirmed_as_the_summary_says(wrangle):
+    rows = [(f"INV-{n * 37}/north", str(n * 37) * (n < 3)) for n in range(1, 60)]
+    write_csv("codes.csv", rows)
+    out = wrangle("transform", "codes.csv", *BY_RULES, "--min-confidence", "0.5").out
+    assert "change its status to example" in out
+    asked = re.search(r"row \d+: (\S+) → (\d+)\? \(ok so far", out)
+    output = Path("codes.wrangled.csv")
+    output.write_text(
+        output.read_text().replace(
+            "{},{},ok".format(*asked.groups()), "{},{},example".format(*asked.groups())
+        )
+    )
+    assert "3 example" in wrangle("transform", output, *BY_RULES, "--min-confidence", "0.5").out
+
+
+def test_a_job_that_fills_little_is_told_what_may_help(wrangle):
+    write_csv("words.csv", OPPOSITES)
+    out = wrangle("transform", "words.csv", *BY_RULES).out
+    assert "Most rows are rejected" in out and "--choices" in out and "--models" in out and "Rule:" not in out
+
+
+def test_preview_marks_any_threshold_on_its_histogram(wrangle):
+    write_csv("codes.csv", CODES)
+    out = wrangle("preview", "codes.csv", *BY_RULES, "--min-confidence", "0.85").out
+    assert re.search(r"85%\+ .* \(ok from 85%\)\n 80%", out)
 
 
 def test_a_real_model_fills_rows_and_a_second_run_is_free(wrangle):

@@ -205,7 +205,7 @@ def test_moving_the_threshold_moves_the_filled_rows():
         assert app.snapshot.counts["ok"] == 0
         app.action_thresholds(0, -0.48)
         await press("left_square_bracket", "right_curly_bracket")
-        assert app.snapshot.counts["ok"] == 3 and "Ok from: 50% confidence" in said(app.column_panel)
+        assert app.snapshot.counts["ok"] == 3 and "(ok from 50%)" in said(app.column_panel)
         assert app.review.settings.min_success == 0.2
 
     drive(opened(CODES, min_confidence=1), script)
@@ -352,11 +352,30 @@ def test_a_wide_terminal_shows_cells_whole(width, is_beside):
     ],
 )
 def test_the_picker_takes_several_columns_and_new_names(keys, chosen):
-    picker = Picker("Which?", [("A", ["1"]), ("B", ["2"])], several=True, new="A new column")
+    assert picked(keys, new="A new column") == chosen
+
+
+@pytest.mark.parametrize("likely", [["B"], ["A", "B"]])
+def test_enter_alone_takes_the_likely_columns(likely):
+    assert picked(["enter"], likely=likely) == likely
+
+
+def picked(keys, **options):
+    picker = Picker("Which?", [("A", ["1"]), ("B", ["2"])], several=True, **options)
 
     async def run():
         async with picker.run_test() as pilot:
             await pilot.press(*keys)
 
     asyncio.run(run())
-    assert picker.return_value == chosen
+    return picker.return_value
+
+
+def test_a_row_that_is_jumped_to_is_not_hidden_by_the_window_for_its_answer():
+    async def script(app, press):
+        app.go_to(40)
+        await press("enter")
+        [line] = (y for y, text in enumerate(lines(app)) if text.startswith(">"))
+        assert app.grid.region.y + line < app.screen.query_one(".dialog").region.y
+
+    drive(opened([(f"row {n}", "") for n in range(80)]), script)

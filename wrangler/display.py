@@ -2,6 +2,8 @@
 
 import math
 import re
+from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable
 
 # Control characters, and the marks that reorder text around them.
@@ -20,6 +22,11 @@ def short_name(model: str) -> str:
 
 def plural(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun}{'' if round(count) == 1 else 's'}"
+
+
+def about(count: float) -> str:
+    """For an expected number of cells."""
+    return "under 1" if count < 1 else f"about {count:,.0f}"
 
 
 def dollars(amount: float | None) -> str:
@@ -50,11 +57,13 @@ def bar(share: float, width: int) -> str:
     return ("█" * whole + _EIGHTHS[part])[:width].ljust(width)
 
 
-def histogram(chances: Iterable[float], bins: int, width: int) -> list[str]:
-    counts = [0] * bins
-    for chance in chances:
-        counts[min(int(chance * bins), bins - 1)] += 1
-    tallest = max(1, *counts)
+def histogram(chances: Iterable[float], threshold: float, edges: Iterable[float], width: int) -> list[str]:
+    """Highest first. A bar starts at 0, at each of `edges`, and at the threshold, which is marked."""
+    starts = sorted({0, *edges, threshold})
+    counts = Counter(starts[bisect_right(starts, chance) - 1] for chance in chances)
+    tallest = max(counts.values(), default=1)
     return [
-        f"{n / bins:4.0%}+ {bar(counts[n] / tallest, width)} {counts[n]:,}" for n in reversed(range(bins))
+        f"{start:4.0%}+ {bar(counts[start] / tallest, width)} {counts[start]:,}"
+        + f"  (ok from {percent(start)})" * (start == threshold)
+        for start in reversed(starts)
     ]

@@ -6,13 +6,13 @@ from wrangler.display import short_name
 from wrangler.routes.free import PHRASES as METHODS
 from wrangler.task import BLANK, RULES, Outcome, Reason
 
-_ROUTES = {RULES: "the rule", "lists": "matching", "spans": "picking from the row"}
+_ROUTES = {RULES: "the rule", "lists": "matching", "spans": "extracting"}
 _PHRASES = METHODS | {
     # Where an answer came from.
     "model": "by {0}",
     "taught": "by {route0}, taught by {1}",
     "copy of an example": "same input as an example",
-    "repeated": "as answered before by {route0}",
+    "repeated": "same answer as before, from {route0}",
     "awaited": "to be checked after the call",
     # Why a row is in doubt.
     "problem": "{0}",
@@ -21,13 +21,13 @@ _PHRASES = METHODS | {
     "short record": "only {1} typed rows test {route0}; confirm a few more rows",
     "no record": "no typed row tests {route0} yet; confirm a few rows",
     "hard row": "{route0} is unsure of this row; check it",
-    "under threshold": "the confidence is under the threshold; check this row",
+    "under threshold": "the confidence is too low for ok; check this row",
     "off the list": "'{0}' is not among the choices; pick one, or add it to the list",
     "new answer": "no example has the answer '{0}'; type it in one row, or list the answers with --choices",
     "new kind": "the recipe never saw a row laid out like this; type it, and apply with --save-recipe",
     "hidden digits": "the cell shows {0} and holds {1}, and the examples allow both; type one such row",
-    "unlikely": "no model on the list is likely to get this row right; type it, or add a stronger model",
-    "no method": "nothing free explains the examples for this row; type it, or add a model",
+    "unlikely": "none of the models is likely to get this row right; type it, or add a stronger model",
+    "no method": "nothing learned from the examples fits this row; type it, or add a model",
     "few examples": "there are too few examples to learn from; type more",
     "no examples": "there are no examples yet; type a few",
     "no model": "only a language model can follow an instruction; add one, or type a few answers",
@@ -50,7 +50,8 @@ def note(outcome: Outcome) -> str:
 
 
 def title(route: str) -> str:
-    return _ROUTES.get(route, route).removeprefix("the ").capitalize()
+    """A route as a heading. A model keeps its own spelling."""
+    return _ROUTES[route].removeprefix("the ").capitalize() if route in _ROUTES else short_name(route)
 
 
 @lru_cache(maxsize=4096)

@@ -15,7 +15,8 @@ for _command in (
     *(transform.transform, apply.apply, preview.preview, review.review, models.models, calibrate.calibrate),
     *(collect.collect, train.train, evaluate.evaluate, cache.cache),
 ):
-    app.command()(_command)
+    # Left to itself, the list of commands cuts a summary off at the end of the line.
+    app.command(short_help=(_command.__doc__ or "").partition("\n")[0])(_command)
 
 
 def _show_version(wanted: bool) -> None:

@@ -23,7 +23,7 @@ def models(
     ] = False,
     json: Json = False,
 ) -> None:
-    """List the ladder, with each model's price, ability and calibration."""
+    """List the language models, with each one's price and ability."""
     from wrangler import display
     from wrangler.assessor.calibration import placed
     from wrangler.assessor.store import load_assessor

@@ -20,7 +20,7 @@ Output = Annotated[
 InPlace = Annotated[bool, Option("--in-place", help="Write into FILE itself.")]
 Models = Annotated[
     str | None,
-    Option(metavar="A,B", help="The whole ladder: free, rules, hf:…, openai:…, ollama:… or your own names."),
+    Option(metavar="A,B", help="What may answer: free (no language model), hf:…, openai:…, ollama:…"),
 ]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet.")]
 HeaderRow = Annotated[int | None, Option(metavar="N", min=0, help="The header's row; 0 if there is none.")]
@@ -30,7 +30,9 @@ Flags = Annotated[
     Literal["all", "status", "none"],
     Option(help="The columns to add for each target: three, its status, or none."),
 ]
-SaveRecipe = Annotated[Path | None, Option(metavar="RECIPE", help="Save the job, for `wrangle apply`.")]
+SaveRecipe = Annotated[
+    Path | None, Option(metavar="RECIPE", help="Save the job, to repeat it with `wrangle apply`.")
+]
 DryRun = Annotated[
     bool, Option("--dry-run", help="Show the cost and the alternatives; call and write nothing.")
 ]
@@ -62,7 +64,7 @@ class JobOptions:
     ] = None
     models: Models = None
     min_success: Annotated[
-        float, Option(metavar="P", help="Reject, with no call, rows predicted under this.")
+        float, Option(metavar="P", help="Send a row to a model only from this chance up.")
     ] = MIN_SUCCESS
     min_confidence: Annotated[
         float, Option(metavar="P", help="Mark an answer ok only from this confidence up.")

@@ -15,7 +15,7 @@ def preview(
     ] = 60,
     json: Json = False,
 ) -> None:
-    """Show each row's predicted success and route. Calls no model.
+    """Show what would become of each row, and why. Calls no model.
 
     Example: wrangle preview orders.xlsx --from Raw --to UTC
     """

@@ -23,6 +23,7 @@ from wrangler.task import BLANK, Outcome
 _COLOURS = {"ok": "green", "rejected": "red", "unsure": "yellow", "waiting": "cyan"}
 _HEADERS = ("Input", "Answer", "Route")
 _MEASURED_LINES = 200
+_LINES_ABOVE = 3
 # The cursor's mark, the confidence, the status, and a space after each column.
 _FIXED = 1 + 10 + 8 + 6
 _NARROW_ROUTE = 8
@@ -79,10 +80,13 @@ class Grid(ScrollView, can_focus=True):
 
     def show(self, lines: Lines, at: int | None = None) -> None:
         """Keep the cursor on its row, or on `at`, where that is still listed."""
-        at = self.rows[0] if at is None and self.lines else at
+        is_jump, at = at is not None, self.rows[0] if at is None and self.lines else at
         self.lines = lines
         self.virtual_size = Size(0, len(lines) + 1)
         self._place(next((n for n, rows in enumerate(lines) if at in rows), self.cursor))
+        if is_jump:
+            # Near the top, where the window for its answer does not hide it.
+            self.scroll_to(y=max(0, self.cursor - _LINES_ABOVE), animate=False, immediate=True)
 
     def action_move(self, step: int) -> None:
         self._place(self.cursor + step)

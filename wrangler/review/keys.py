@@ -14,7 +14,7 @@ KEYS = [
     Binding("enter", "type", "Type", tooltip="Type this row's answer; it becomes an example"),
     _hidden("n", "next", "Go to the next row most worth typing"),
     Binding("a", "accept", "Accept", tooltip="Take the best guess, for the whole group if grouped"),
-    _hidden("1", "rival(0)", "Take a rival answer", f"1-{RIVALS}"),
+    _hidden("1", "rival(0)", "Take one of the other likely answers", f"1-{RIVALS}"),
     *(_hidden(str(n + 1), f"rival({n})") for n in range(1, RIVALS)),
     _hidden("b", "blank", "Say that the answer is empty, for the whole group if grouped"),
     Binding("u", "undo", "Undo", tooltip="Take back the last answer"),

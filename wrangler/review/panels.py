@@ -20,9 +20,7 @@ def status_name(status: Status) -> str:
 
 
 def route_name(route: str) -> str:
-    """A free route by its title, and a model as it is spelled."""
-    title = words.title(route)
-    return display.short_name(route).removesuffix("-Instruct") if title == route.capitalize() else title
+    return words.title(route).removesuffix("-Instruct")
 
 
 def heading(review: Review, listing: Listing, lines: int, is_working: bool) -> Text:
@@ -48,8 +46,9 @@ def about_row(state: TargetState, snapshot: Snapshot, rows: Sequence[int]) -> Te
     inputs, outcome = state.target.job.inputs, snapshot[row := rows[0]]
     why = words.say(outcome.reason) if outcome.reason else ""
     lines = [("Input", " | ".join(inputs[row])), ("Why", why)]
-    lines += [("a Answer", outcome.answer or BLANK)] if outcome.answer is not None else []
-    lines += [(f"{n + 1} Rival", rival or BLANK) for n, rival in enumerate(snapshot.rivals(row)[:RIVALS])]
+    if outcome.answer is not None:
+        lines += [("You typed" if outcome.status == "example" else "Press a for", outcome.answer or BLANK)]
+    lines += [(f"Press {n} for", rival or BLANK) for n, rival in enumerate(snapshot.rivals(row)[:RIVALS], 1)]
     lines += [
         (route_name(reply.route.name), reply.route.words)
         for reply in snapshot.plan.assessment.replies
@@ -63,7 +62,6 @@ def about_row(state: TargetState, snapshot: Snapshot, rows: Sequence[int]) -> Te
 def about_column(review: Review, state: TargetState, snapshot: Snapshot) -> Text:
     settings, coming = snapshot.plan.settings, snapshot.to_come.quote
     lines = [("Rows", counts(snapshot)), ("Expect", expectation(snapshot)), *_records(state, snapshot)]
-    lines += [("Ok from", f"{settings.min_confidence:.0%} confidence")]
     if any(not rung.is_free for rung in state.rungs):
         price = f"{display.dollars(coming.dollars)}, {display.duration(coming.seconds)}"
         lines += [("Models from", f"a {settings.min_success:.0%} chance")]
@@ -73,7 +71,8 @@ def about_column(review: Review, state: TargetState, snapshot: Snapshot) -> Text
         for leg in snapshot.downloads
     ]
     chances = (each.predicted for each in snapshot.outcomes if each.predicted is not None)
-    return _labelled(lines) + Text("\n".join(["", *display.histogram(chances, 4, 20)]))
+    bars = display.histogram(chances, settings.min_confidence, (0.5, 0.7), 10)
+    return _labelled(lines) + Text("\n".join(["", *bars]))
 
 
 def counts(snapshot: Snapshot) -> str:
@@ -84,8 +83,7 @@ def counts(snapshot: Snapshot) -> str:
 
 def expectation(snapshot: Snapshot) -> str:
     wrong, filled = snapshot.expected_wrong, snapshot.counts["ok"] + snapshot.counts["unsure"]
-    amount = "under 1" if wrong < 1 else f"about {wrong:,.0f}"
-    return f"{amount} wrong of {display.plural(filled, 'filled cell')}" if filled else ""
+    return f"{display.about(wrong)} wrong of {display.plural(filled, 'filled cell')}" if filled else ""
 
 
 def change(before: Snapshot | None, now: Snapshot) -> list[str]:

@@ -9,8 +9,10 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Footer, OptionList, Static
 
 from wrangler import display
+from wrangler.errors import UsageError
 from wrangler.review.dialogs import Question
 from wrangler.sheets import Table
+from wrangler.targets import guessed
 
 _SAMPLES = 3
 
@@ -26,16 +28,26 @@ class Picker(App[list[str]]):
     ]
 
     def __init__(
-        self, question: str, items: Sequence[tuple[str, Sequence[str]]], several: bool = False, new: str = ""
+        self,
+        question: str,
+        items: Sequence[tuple[str, Sequence[str]]],
+        several: bool = False,
+        new: str = "",
+        likely: Sequence[str] = (),
     ) -> None:
+        """Enter alone takes the `likely` ones."""
         super().__init__()
         self._question, self._items, self._several, self._new = question, list(items), several, new
-        self._marked: list[str] = []
+        self._marked = list(likely) if len(likely) > 1 else []
+        self._first = next((at for at, (name, _) in enumerate(items) if name in likely), 0)
 
     def compose(self) -> ComposeResult:
         yield Static(Text(f"{self._question} Choose with the arrows and Enter.", "bold"))
         yield OptionList(*self._labels())
         yield Footer()
+
+    def on_mount(self) -> None:
+        self.query_one(OptionList).highlighted = self._first
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "mark" or self._several
@@ -73,7 +85,7 @@ class Picker(App[list[str]]):
                 "+ " if name in self._marked else "  ",
                 (display.printable(name, 40), "bold"),
                 "  ",
-                (", ".join(display.printable(sample, 24) for sample in samples), "dim"),
+                (" · ".join(display.printable(sample, 30) for sample in samples), "dim"),
             )
             for name, samples in self._items
         ]
@@ -95,10 +107,18 @@ def pick_columns(
         for header, key, letter in zip(table.headers, folded, table.letters, strict=True)
     ]
     items = [(name, table.samples(position, _SAMPLES)) for position, name in enumerate(names)]
+    try:
+        to_read, to_fill = (
+            (sources, targets) if sources and targets else guessed(table, sources or [], targets or [])
+        )
+    except UsageError:
+        to_read = to_fill = []
     if not sources:
         unfilled = [item for item in items if item[0] not in (targets or ())]
-        sources = Picker("Which column holds the input?", unfilled, several=True).run()
+        sources = Picker("Which column holds the input?", unfilled, several=True, likely=to_read).run()
     if sources and not targets:
         unread = [item for item in items if item[0] not in sources]
-        targets = Picker("Which column is to be filled?", unread, several=True, new="A new column").run()
+        targets = Picker(
+            "Which column is to be filled?", unread, several=True, new="A new column", likely=to_fill
+        ).run()
     return (sources, targets) if sources and targets else None

@@ -17,6 +17,6 @@ PHRASES = {
     "rule_contradicted": "the rule does not fit the example {0}, which is like this row; type one more",
     "rule_which_case": "the examples do not show which case this row is; type one row like it",
     "rule_odd_answer": "the answer is not laid out like the examples, such as {0}; check this row",
-    "rule_exceptions": "this part of the rule fits only {0} of the {1} examples; check them, or type more",
+    "rule_exceptions": "the rule for such rows fits only {0} of the {1} examples; type more, or check them",
     "rule_weak": "too few examples support the rule; type more",
 }

@@ -12,6 +12,7 @@ from wrangler.engine.plan import Plan
 from wrangler.task import BLANK, RULES, Outcome
 
 _SUGGESTIONS = 3
+_MOSTLY = 0.8
 
 
 class Suggestion(NamedTuple):
@@ -19,6 +20,14 @@ class Suggestion(NamedTuple):
     input: str
     settles: int
     guess: str | None
+    is_ok: bool = False
+
+    def line(self) -> str:
+        answer = "" if self.guess is None else f" → {display.printable(self.guess or BLANK, 40)}"
+        like = [f"{self.settles:,} rows are like it"] * (self.settles > 1)
+        remarks = ", and ".join(["ok so far"] * self.is_ok + like)
+        asked = f"{display.printable(self.input, 60)}{answer}{'?' * bool(answer)}"
+        return f"  row {self.row}: {asked}" + f" ({remarks})" * bool(remarks)
 
 
 class Way(NamedTuple):
@@ -31,6 +40,11 @@ class Way(NamedTuple):
     hits: int
     tests: int
 
+    def lines(self) -> list[str]:
+        example = f"{display.printable(self.input, 70)} → {display.printable(self.answer or BLANK, 70)}"
+        title = f"{words.title(self.route)}: {self.words}."
+        return [title, f"  For example, {example}", *record(self.hits, self.tests)]
+
 
 class Advice(NamedTuple):
     ways: list[Way]
@@ -38,6 +52,8 @@ class Advice(NamedTuple):
     not_calibrated: list[str]
     rule: str | None
     """The rule in words, even if it fills no row."""
+    hint: str | None
+    """What the job may lack, where most rows are rejected."""
 
     def as_dict(self) -> dict[str, object]:
         return self._asdict() | {
@@ -47,20 +63,19 @@ class Advice(NamedTuple):
         }
 
     def show(self, console: Console) -> None:
-        for way in self.ways:
-            tried = f" It got {way.hits} of {way.tests} typed rows right without seeing them." * (
-                way.tests > 0
-            )
-            example = f"{display.printable(way.input, 60)} → {display.printable(way.answer or BLANK, 60)}"
-            tell(f"{words.title(way.route)}: {way.words}.", f"  For example, {example}.{tried}", to=console)
-        if self.rule and not self.ways:
-            tell("No rule is sure of any row.", to=console)
+        tell(*(line for way in self.ways for line in way.lines()), to=console)
+        self.show_next(console)
+
+    def show_next(self, console: Console) -> None:
+        tell(*filter(None, [self.hint]), to=console)
         if self.type_next:
-            tell("Most worth typing next:", to=console)
-        for row, text, settles, guess in self.type_next:
-            hint = "" if guess is None else f" → {display.printable(guess or BLANK, 40)}?"
-            like = f" ({settles:,} rows are like it)" * (settles > 1)
-            tell(f"  row {row}: {display.printable(text, 50)}{hint}{like}", to=console)
+            tell("Most worth typing next:", to=console, style="bold")
+        tell(*(each.line() for each in self.type_next), to=console)
+
+
+def record(hits: float, tests: float) -> list[str]:
+    tested = f"  Tested on {tests:,.0f} of your examples with the answer hidden, it got {hits:,.0f} right."
+    return [tested] * bool(tests)
 
 
 def advise(plan: Plan, outcomes: Sequence[Outcome]) -> Advice:
@@ -76,6 +91,7 @@ def advise(plan: Plan, outcomes: Sequence[Outcome]) -> Advice:
             " | ".join(inputs[row]),
             settles,
             outcomes[row].answer,
+            outcomes[row].status == "ok",
         )
         for row, settles in asked
         if row not in spare
@@ -99,7 +115,17 @@ def advise(plan: Plan, outcomes: Sequence[Outcome]) -> Advice:
     routes = assessment.routes if plan.open_rows else []
     unmeasured = dict.fromkeys(route.name for route in routes if route.skill.basis == "not calibrated")
     rule = next((reply.route.words for reply in heard if reply.route.name == RULES), None)
-    return Advice(ways, suggestions, list(unmeasured), rule)
+    return Advice(ways, suggestions, list(unmeasured), rule, _hint(plan, outcomes))
+
+
+def _hint(plan: Plan, outcomes: Sequence[Outcome]) -> str | None:
+    job, rejected = plan.assessment.job, sum(each.status == "rejected" for each in outcomes)
+    if not (job.learns and job.examples) or rejected <= _MOSTLY * len(outcomes):
+        return None
+    helps = ["more examples", "another --from column, if the answers depend on one"]
+    helps += ["--choices, if they come from a list"] * (not job.choices)
+    helps += ["a model in --models, if they take knowledge"] * (not plan.assessment.routes)
+    return f"Most rows are rejected. What may help: {'; '.join(helps)}."
 
 
 def by_target(plans: Sequence[Plan], documents: Sequence[dict[str, object]]) -> dict[str, object]:

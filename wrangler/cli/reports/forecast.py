@@ -13,6 +13,7 @@ from wrangler.engine.plan import Plan
 from wrangler.task import BLANK, Outcome
 
 _COLOURS = {"ok": "green", "rejected": "red", "unsure": "yellow", "waiting": "cyan"}
+_EDGES = (0.3, 0.5, 0.7, 0.8, 0.9)
 
 
 def show(plans: Sequence[Plan], limit: int, json: bool) -> None:
@@ -58,15 +59,13 @@ def _rows(plan: Plan, rows: Sequence[Outcome], limit: int) -> None:
         )
         for n in shown
     ]
-    results.print(table(title, [">Row", "Input", ">Success", "Will be", "Answer or reason"], lines))
-    threshold = plan.settings.min_confidence
-    tell("Predicted success, in rows:", to=results, style="bold")
-    bars = display.histogram((row.predicted for row in rows if row.predicted is not None), 10, 40)
-    bars.insert(
-        10 - int(threshold * 10 + 1e-9),
-        f"───── ok needs {display.percent(threshold)}, once any model has answered",
-    )
-    tell(*bars, "", to=results)
+    results.print(table(title, [">Row", "Input", ">Chance", "Will be", "Answer or reason"], lines))
+    tell("Rows by their chance of a right answer:", to=results, style="bold")
+    chances = (row.predicted for row in rows if row.predicted is not None)
+    tell(*display.histogram(chances, plan.settings.min_confidence, _EDGES, 40), to=results)
+    if plan.first.calls:
+        tell("A row that is sent to a model is judged again, once it has the answer.", to=results)
+    tell("", to=results)
 
 
 def _success(row: Outcome) -> Text:
@@ -78,8 +77,7 @@ def _success(row: Outcome) -> Text:
 
 
 def _fate(row: Outcome) -> tuple[str, str]:
-    route = display.short_name(row.route or "")
     if row.status == "waiting":
-        return f"sent to {route}", words.say(row.reason) if row.reason else ""
+        return f"sent to {words.title(row.route or '')}", words.say(row.reason) if row.reason else ""
     remark = words.note(row) if row.value is None else row.value or BLANK
-    return f"ok, by {route}" if row.status == "ok" else row.status, display.printable(remark, 160)
+    return row.status, remark

@@ -1,7 +1,7 @@
 """What a run did, and how far to trust it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,14 +9,18 @@ from rich.console import Console
 
 from wrangler import display, words
 from wrangler.cli import terminal
-from wrangler.cli.reports.advice import advise, by_target, heading
-from wrangler.cli.terminal import print_json, table, tell
+from wrangler.cli.reports.advice import Advice, advise, by_target, heading, record
+from wrangler.cli.terminal import print_json, tell
+from wrangler.engine import flow
+from wrangler.engine.job import EARLIER
 from wrangler.engine.plan import Plan
 from wrangler.engine.run import Result
 from wrangler.task import Outcome, Reason
 
 _REASONS_SHOWN = 8
 _LOWER = 0.2
+_COPY = "copy of an example"
+_NOT_WORKED_OUT = {_COPY: ["Same input as one of your examples."], EARLIER: ["Kept from an earlier run."]}
 # A file differs much from a recipe's first if its share of ok rows is lower by this, or this many are new.
 _DIFFERENT, _FEWEST_TO_COMPARE = 0.2, 10
 
@@ -50,7 +54,7 @@ def show(finished: Sequence[Finished], path: Path, json: bool) -> None:
     for each in finished:
         heading(plans, each.plan, console)
         tell(*[_counts(each.rows)] * (len(finished) > 1), to=console)
-        _show_target(each, console)
+        _show_target(each, path, console)
 
 
 def document(finished: Sequence[Finished], path: Path) -> dict[str, object]:
@@ -59,7 +63,7 @@ def document(finished: Sequence[Finished], path: Path) -> dict[str, object]:
             "rows": len(each.rows),
             "statuses": Counter(row.status for row in each.rows),
             "routes": _routes(each),
-            "rejects": dict(_rejects(each.rows)),
+            "rejects": {words.say(reason): count for reason, count in _rejects(each.rows)},
             **_trust(each)._asdict(),
             "differs": _difference(each),
             "dollars": _cost(each),
@@ -73,50 +77,72 @@ def document(finished: Sequence[Finished], path: Path) -> dict[str, object]:
     return {"output": str(path), **by_target([each.plan for each in finished], documents)}
 
 
-def _show_target(finished: Finished, console: Console) -> None:
-    plan, result, rows = finished
-    if routes := _routes(finished):
-        lines = [
-            [display.short_name(str(name)), *(f"{count:,}" for count in counts)]
-            for name, *counts in map(dict.values, routes)
-        ]
-        width = 4 if result.asked else 2
-        headers = ["Route", ">Rows written", ">Inputs asked", ">Tokens"]
-        console.print(table("", headers[:width], [line[:width] for line in lines]))
-    if rejects := _rejects(rows)[:_REASONS_SHOWN]:
-        console.print(
-            table("", ["Rejected because", ">Rows"], [(why, f"{count:,}") for why, count in rejects])
-        )
-    trust, ok = _trust(finished), sum(row.status == "ok" for row in rows)
-    if ok:
-        wrong = _about(trust.expected_wrong)
-        typed = display.plural(len(plan.assessment.fit.task.examples), "typed row")
-        tell(
-            f"Expect {wrong} of the {ok:,} ok cells to be wrong, going by {typed} and columns like this.",
-            to=console,
-        )
-    if trust.would_add:
-        more = display.plural(trust.would_add, "more cell")
-        more += f", {_about(trust.would_add_wrong)} of them wrong"
-        tell(f"--min-confidence {trust.lower_threshold:g} would write {more}.", to=console)
-    for name, track in result.tracks.items():
-        tell(
-            *[f"{display.short_name(name)} got {track.hits:.0f} of {track.tests:.0f} typed rows right."]
-            * bool(track.tests),
-            to=console,
-        )
+def _show_target(finished: Finished, path: Path, console: Console) -> None:
+    plan, result, _ = finished
+    advice = advise(plan, result.outcomes)
+    tell(*_expectations(finished), to=console)
     if difference := _difference(finished):
         tell(difference, to=console, style="yellow")
+    _show_counted("Filled:", _fillers(finished, advice), console)
+    _show_counted("Rejected, by reason:", _reject_lines(finished), console)
     if result.asked:
-        cost = (
-            f"Cost: {display.dollars(_cost(finished))} and {display.duration(result.seconds)} of model time."
-        )
-        tell(cost, *_saving(_saved(finished), ok), to=console)
-    advise(plan, result.outcomes).show(console)
+        cost = f"{display.dollars(_cost(finished))} and {display.duration(result.seconds)} of model time"
+        tell("", f"Cost: {cost}.", *_saving(finished), to=console)
+    if advice.type_next:
+        tell("", to=console)
+    advice.show_next(console)
+    if advice.type_next and str(path) != "-":
+        tell(f"Type their answers into {path.name}, and run again on that file.", to=console)
+        if any(each.is_ok for each in advice.type_next):
+            tell("To confirm an answer that is ok, change its status to example.", to=console)
 
 
-def _about(cells: float) -> str:
-    return "under 1" if cells < 1 else f"about {cells:,.0f}"
+def _show_counted(title: str, entries: Sequence[tuple[int, Sequence[str]]], console: Console) -> None:
+    if entries:
+        tell("", title, to=console, style="bold")
+    width = max((len(f"{count:,}") for count, _ in entries), default=0) + 2
+    for count, (first, *others) in entries:
+        tell(f"{count:>{width},}  {first}", *(" " * width + line for line in others), to=console)
+
+
+def _expectations(finished: Finished) -> Iterator[str]:
+    trust = _trust(finished)
+    if ok := sum(row.status == "ok" for row in finished.rows):
+        wrong = f"{display.about(trust.expected_wrong)} wrong among {display.plural(ok, 'ok cell')}"
+        examples = display.plural(len(finished.plan.assessment.fit.task.examples), "example")
+        yield f"Expect {wrong}, going by your {examples} and by columns like this one."
+    if trust.would_add:
+        more = f"{display.plural(trust.would_add, 'more cell')}, with {display.about(trust.would_add_wrong)}"
+        yield f"--min-confidence {trust.lower_threshold:g} would write {more} wrong."
+
+
+def _fillers(finished: Finished, advice: Advice) -> list[tuple[int, list[str]]]:
+    """The cells that each route wrote, with what it did and how it was tested."""
+    result = finished.result
+    about = {way.route: way.lines() for way in advice.ways} | _NOT_WORKED_OUT
+    for name, asked in result.asked.items():
+        used = f"{display.plural(asked, 'input')}, in {display.plural(result.tokens[name], 'token')}"
+        track = result.tracks.get(name)
+        tested = record(track.hits, track.tests) if track else []
+        about[name] = [f"{words.title(name)}, which was asked about {used}.", *tested]
+    written = Counter(dict.fromkeys(result.asked, 0))
+    written.update(
+        _COPY if row.reason and row.reason.code == _COPY else row.route or ""
+        for row in finished.rows
+        if row.status in ("ok", "unsure")
+    )
+    return [(count, about.get(name, [f"{words.title(name)}."])) for name, count in written.most_common()]
+
+
+def _reject_lines(finished: Finished) -> list[tuple[int, list[str]]]:
+    if not (rejects := _rejects(finished.rows)[:_REASONS_SHOWN]):
+        return []
+    plan = finished.plan
+    rows = zip(flow.rows_of(plan, finished.result.outcomes), plan.assessment.job.row_names, strict=True)
+    places = {
+        row.reason: f"Such as row {name}: " for row, name in reversed(list(rows)) if row.status == "rejected"
+    }
+    return [(count, [places.get(reason, "") + words.say(reason)]) for reason, count in rejects]
 
 
 def _counts(rows: Sequence[Outcome]) -> str:
@@ -135,16 +161,13 @@ def _routes(finished: Finished) -> list[dict[str, object]]:
     ]
 
 
-def _rejects(rows: Sequence[Outcome]) -> list[tuple[str, int]]:
+def _rejects(rows: Sequence[Outcome]) -> list[tuple[Reason, int]]:
     """Reasons that differ only in their facts are counted together, under the commonest."""
     reasons = Counter(row.reason for row in rows if row.status == "rejected" and row.reason)
     kinds: dict[object, list[tuple[Reason, int]]] = {}
     for reason, count in reasons.most_common():
         kinds.setdefault(reason if reason.code == "problem" else reason.code, []).append((reason, count))
-    found = [
-        (words.say(own[0][0]) + " (and the like)" * (len(own) > 1), sum(n for _, n in own))
-        for own in kinds.values()
-    ]
+    found = [(own[0][0], sum(count for _, count in own)) for own in kinds.values()]
     return sorted(found, key=lambda pair: -pair[1])
 
 
@@ -201,8 +224,8 @@ def _saved(finished: Finished) -> dict[str, object] | None:
     return {"against": route.name, "dollars": dollars, "seconds": whole.seconds - result.seconds}
 
 
-def _saving(saved: dict[str, object] | None, ok: int) -> list[str]:
-    if not saved or not ok:
+def _saving(finished: Finished) -> list[str]:
+    if not (saved := _saved(finished)) or all(row.status != "ok" for row in finished.rows):
         return []
     seconds, dollars = saved["seconds"], saved["dollars"]
     parts = [display.duration(seconds)] if isinstance(seconds, float) and seconds > 10 else []

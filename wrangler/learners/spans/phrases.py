@@ -5,7 +5,7 @@ PHRASES = {
     "span_or_blank": "the answer may be '{0}' or blank; type this row to settle it",
     "span_unlike": "nothing in this row is much like the examples' answers; type its answer, or (blank)",
     "span_new_context": "no example's answer stands in a place like that of '{0}'; type a row like this one",
-    "span_record": "picking out the answer got {0} of {1} known rows right; type more rows",
+    "span_record": "extracting got only {0} of {1} known rows right; type more rows",
     "span_few": "too few rows are typed to be sure which part is the answer; type more rows",
     "span_layout": "'{0}' cannot be written the way the examples are; type this row",
     "span_respelled": "a typed row writes '{0}' another way; type this row to settle it",
