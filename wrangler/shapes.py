@@ -2,11 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain, islice, zip_longest
+from itertools import chain, count, islice, zip_longest
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from wrangler.task import Input
+
+T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
+Positions = NDArray[np.int_]
 
 BETWEEN_CELLS = "\x1f"
 _BETWEEN_ROWS = "\x1e"
@@ -36,8 +45,24 @@ def text_shape(text: str) -> str:
     return _collapse(text.translate(_CLASSES))
 
 
-def text_shapes(texts: Sequence[str]) -> list[str]:
-    return list(map(_collapse, translated(texts, _CLASSES)))
+def text_shapes(texts: Sequence[str]) -> tuple[list[str], Positions]:
+    """Return the different shapes, and where each text's stands among them."""
+    classes, index = distinct(translated(texts, _CLASSES))
+    keys, merged = distinct(list(map(_collapse, classes)))
+    return keys, merged[index]
+
+
+def distinct(keys: Sequence[K]) -> tuple[list[K], Positions]:
+    """Return the different keys, and where each key stands among them."""
+    numbers: defaultdict[K, int] = defaultdict(count().__next__)
+    index = np.fromiter(map(numbers.__getitem__, keys), np.int_, len(keys))
+    return list(numbers), index
+
+
+def each_of(values: Sequence[T], index: Positions) -> list[T]:
+    """Undo `distinct`, with a value for each different key."""
+    found: list[T] = np.fromiter(values, np.object_, len(values))[index].tolist()
+    return found
 
 
 def translated(texts: Sequence[str], table: Mapping[int, str]) -> list[str]:

@@ -8,7 +8,7 @@ from itertools import accumulate
 import numpy as np
 
 from wrangler.routes.protocol import Rung
-from wrangler.shapes import BETWEEN_CELLS, shape, skeleton, text_shapes
+from wrangler.shapes import BETWEEN_CELLS, each_of, shape, skeleton, text_shapes
 from wrangler.task import Input, scatter
 
 _ROWS = 1000
@@ -42,7 +42,8 @@ def layout(cells: Input) -> str:
 
 def layouts(inputs: Sequence[Input]) -> list[str]:
     """The same for many rows, several times as quickly."""
-    return list(map(_layout, text_shapes(list(map(BETWEEN_CELLS.join, inputs)))))
+    keys, index = text_shapes(list(map(BETWEEN_CELLS.join, inputs)))
+    return each_of(list(map(_layout, keys)), index)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 from math import log2
+from operator import contains
 from statistics import fmean
 from typing import Any
 
@@ -12,12 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wrangler.rules.committee import Committee, Votes
-from wrangler.rules.evidence import Findings, Objects, Positions, distinct, objects, picked
+from wrangler.rules.evidence import Findings, Objects, objects, picked
 from wrangler.rules.hidden import CLEAR, PLAIN, SLIGHT, Norm, Pieces, norms, plainest
 from wrangler.rules.search import Program
-from wrangler.rules.terms import DAY_MONTH_ORDER, KINDS, LENGTH, latest, quoted
+from wrangler.rules.terms import DAY_MONTH_ORDER, KINDS, LENGTH, Batch, latest, quoted
 from wrangler.rules.text.patterns import compiled
-from wrangler.shapes import shape
+from wrangler.shapes import Positions, shape
 from wrangler.task import Example, Input, Reason
 
 Values = NDArray[np.float64]
@@ -59,13 +60,16 @@ class Branch:
     def fill(self, found: Findings, rows: Sequence[Input], positions: Positions) -> None:
         """Answer the rows, which stand at `positions` of the findings."""
         votes = self.committee.vote(rows)
-        found.answers[positions] = objects(votes.answers)
+        found.answers[positions] = votes.answers
         found.programs[positions], found.splits[positions] = votes.programs, votes.splits
-        answered = np.not_equal(found.answers[positions], None)  # type: ignore[call-overload]
-        groups = 2 * votes.programs + (found.answers[positions] == "")
+        answered = np.not_equal(votes.answers, None)  # type: ignore[call-overload]
+        groups = 2 * votes.programs + (votes.answers == "")
         for group in np.flatnonzero(np.bincount(groups[answered])).tolist():
             own = np.flatnonzero(answered & (groups == group))
-            at = positions[own]
+            at: Positions | slice = positions[own]
+            if positions[own[-1]] - positions[own[0]] < len(own):
+                # A stretch of rows is filled far more quickly than a list of them.
+                at = slice(positions[own[0]], positions[own[-1]] + 1)
             evidence, found.doubts[at] = self._judge(rows, votes, own, found.evidence["choice"][at])
             for name, values in evidence.items():
                 found.evidence[name][at] = values
@@ -77,9 +81,11 @@ class Branch:
         number, blank = int(votes.programs[own[0]]), not votes.answers[own[0]]
         program, cells = self.committee.programs[number], self._cells(number, blank)
         rows = picked(rows, own)
-        answers = [answer or "" for answer in picked(votes.answers, own)]
+        answers = votes.answers[own].tolist()
         pieces = (
-            program.pieces(rows) if number else {t: picked(texts, own) for t, texts in votes.pieces.items()}
+            program.pieces(Batch(rows))
+            if number
+            else {t: picked(texts, own) for t, texts in votes.pieces.items()}
         )
         hidden, differences, alike = _hidden(cells, rows, pieces)
         risk, risks = _risks(program, rows)
@@ -101,7 +107,7 @@ class Branch:
             "contradicted": contradicted,
             "risk": risk,
             "odd_answer": oddness,
-            "unchanged": blank or np.fromiter(map(tuple.__contains__, rows, answers), np.bool_),
+            "unchanged": blank or np.fromiter(map(contains, rows, answers), np.bool_),
             "kind": KINDS.index(latest(term.kind for term in program.terms)),
             "price": program.bits,
             "unused": fmean(cell.unused for cell in cells),
@@ -206,7 +212,7 @@ def _hidden(cells: Sequence[Norm], rows: Sequence[Input], pieces: Pieces) -> tup
     levels, reasons = np.zeros(len(rows)), np.full(len(rows), None)
     alike = np.full(len(rows), 2.0)
     for cell in cells:
-        outlines, index = distinct(cell.outlines(rows, pieces))
+        outlines, index = cell.outlines(rows, pieces)
         every, sharing = zip(*map(cell.judged, outlines), strict=True)
         level = np.array([found[0].level if found else 0 for found in every])[index]
         reason = objects(found[0].reason if found else None for found in every)[index]

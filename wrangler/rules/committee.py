@@ -3,19 +3,17 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import repeat
 from math import log2
-from operator import is_, ne
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wrangler.rules.evidence import Positions, distinct, picked
+from wrangler.rules.evidence import Objects, objects, picked
 from wrangler.rules.search import Program
-from wrangler.rules.terms import Term, latest, literal_bits
+from wrangler.rules.terms import Batch, Term, latest, literal_bits
 from wrangler.rules.twins import twinned
-from wrangler.shapes import BETWEEN_CELLS, skeleton, text_shape, text_shapes
+from wrangler.shapes import BETWEEN_CELLS, Positions, skeleton, text_shape, text_shapes
 from wrangler.task import Example, Input
 
 MEMBERS = 8
@@ -39,7 +37,7 @@ Texts = list[str | None]
 class Votes(NamedTuple):
     """How a committee voted on each of some rows."""
 
-    answers: Texts
+    answers: Objects
     programs: Positions
     """The likeliest program that gave the answer."""
     share: NDArray[np.float64]
@@ -73,7 +71,7 @@ class Likeness:
         return self.shape_oddness(text_shape(answer)) + 0.25 * (self.length not in (None, len(answer)))
 
     def oddnesses(self, answers: Sequence[str]) -> NDArray[np.float64]:
-        keys, index = distinct(text_shapes(answers))
+        keys, index = text_shapes(answers)
         found = np.array([self.shape_oddness(key) for key in keys])[index]
         if self.length is not None:
             found += 0.25 * (np.fromiter(map(len, answers), np.int_) != self.length)
@@ -147,26 +145,27 @@ class Committee:
 
     def vote(self, rows: Sequence[Input]) -> Votes:
         """Run the best program on every row, and hold a vote wherever a rival does not give its answer."""
-        size, pieces = len(rows), self.best.pieces(rows)
-        first = _joined([pieces[term] for term in self.best.terms])
-        keys, index = distinct(text_shapes(list(map(BETWEEN_CELLS.join, rows))))
-        disputed = np.fromiter(map(is_, first, repeat(None)), np.bool_, size)
+        size, batch = len(rows), Batch(rows)
+        first, pieces = self.best.run_on(batch), self.best.pieces(batch)
+        keys, index = text_shapes(list(map(BETWEEN_CELLS.join, rows)))
+        answers = objects(first)
+        disputed = np.equal(answers, None)  # type: ignore[call-overload]
         for program, twinned_shapes in self._checked:
             at = np.flatnonzero(
                 np.array([key not in twinned_shapes for key in keys], np.bool_)[index] & ~disputed
             )
-            disputed[at] = np.fromiter(
-                map(ne, map(program.run, picked(rows, at)), picked(first, at)), np.bool_
-            )
+            own = batch if len(at) == size else Batch(picked(rows, at))
+            disputed[at] = objects(program.run_on(own)) != answers[at]
         programs, splits = np.zeros((2, size), dtype=np.int_)
         rival = np.zeros(size, dtype=np.bool_)
         votes = Votes(
-            first.copy(), programs, np.ones(size), np.zeros(size), rival, splits, {}, pieces, keys, index
+            answers, programs, np.ones(size), np.zeros(size), rival, splits, {}, pieces, keys, index
         )
-        for position in np.flatnonzero(disputed).tolist():
-            self._count(
-                votes, position, [first[position], *(p.run(rows[position]) for p in self.programs[1:])]
-            )
+        at = np.flatnonzero(disputed)
+        own = Batch(picked(rows, at))
+        given = zip(picked(first, at), *(program.run_on(own) for program in self.programs[1:]), strict=True)
+        for position, each in zip(at.tolist(), given, strict=True):
+            self._count(votes, position, list(each))
         return votes
 
     def _count(self, votes: Votes, position: int, answers: Texts) -> None:
@@ -240,10 +239,3 @@ def _calculates(program: Program) -> bool:
     """Tell whether a program is one short calculation, such as rounding or adding days, and fixed text."""
     terms = [term for term in program.terms if term.kind != "constant"]
     return len(terms) == 1 and terms[0].kind not in ("text", "table") and terms[0].price <= CALCULATION_BITS
-
-
-def _joined(pieces: list[Texts]) -> Texts:
-    if len(pieces) == 1:
-        return pieces[0]
-    rows = zip(*pieces, strict=True)
-    return [None if None in texts else "".join(texts) for texts in rows]

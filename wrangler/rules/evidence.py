@@ -1,12 +1,13 @@
 """What is known about how far an answer can be trusted, as numbers that mean the same on every task."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wrangler.routes.method import Guesses, Numbers
+from wrangler.shapes import Positions
 from wrangler.task import Reason
 
 DIRECTIONS = {
@@ -38,8 +39,6 @@ VETOES = ("switched", "rival")
 """Evidence that holds a row under the threshold wherever it is positive. Each is too rare to be learned."""
 
 T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
-Positions = NDArray[np.int_]
 Objects = NDArray[np.object_]
 
 
@@ -71,9 +70,3 @@ def objects(values: Iterable[Any]) -> Objects:
 def picked(values: Sequence[T], positions: Positions) -> Sequence[T]:
     """Return the values at some positions, which are in order and differ."""
     return values if len(positions) == len(values) else list(map(values.__getitem__, positions.tolist()))
-
-
-def distinct(keys: Sequence[K]) -> tuple[list[K], Positions]:
-    """Return the different keys, and where each key stands among them."""
-    numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
-    return list(numbers), np.fromiter(map(numbers.__getitem__, keys), np.int_, len(keys))

@@ -12,9 +12,9 @@ from itertools import repeat
 from typing import NamedTuple
 
 from wrangler.rules.search import Program
-from wrangler.rules.terms import Term, quoted
+from wrangler.rules.terms import Batch, Term, quoted
 from wrangler.rules.text.patterns import CURRENCY, LETTER
-from wrangler.shapes import skeleton, text_shape, text_shapes, translated
+from wrangler.shapes import Positions, distinct, each_of, skeleton, text_shape, text_shapes, translated
 from wrangler.task import Input, Reason
 
 PLAIN = 1.0
@@ -60,7 +60,7 @@ class Norm:
 
     def __init__(self, program: Program, index: int, rows: Sequence[Input], sample: Sequence[Input]) -> None:
         self.program, self.index, self._example = program, index, rows[0]
-        pieces = program.pieces(rows)
+        pieces = program.pieces(Batch(rows))
         texts = [row[index] for row in rows]
         exact, folded = _copied(pieces, texts, False), _copied(pieces, texts, True)
         self._folds = len(folded) > len(exact)
@@ -77,7 +77,7 @@ class Norm:
         uses = [n for token, n in counts.items() if _WORD.match(token)]
         self._worded = uses.count(1) <= (len(rows) > 2) + min(len(rows) // 12, 2)
         if self._worded and len(sample) > WORDED_FORMS:
-            forms = translated(self._rests(sample, program.pieces(sample)), _NINES)
+            forms = translated(self._rests(sample, program.pieces(Batch(sample))), _NINES)
             self._worded = len({re.sub("9+", "9", form) for form in forms}) <= WORDED_FORMS
 
         common = [token for token, n in counts.items() if n == len(rows) and token != COPY][:FIXED]
@@ -93,7 +93,7 @@ class Norm:
         regex = "|".join([*self._watched.values(), *[_ZERO] * self._computes])
         self._find = re.compile(regex).findall if regex else None
 
-        outlines = self.outlines(rows, pieces)
+        outlines = each_of(*self.outlines(rows, pieces))
         forms = [form for form, _ in outlines]
         self._layouts = Counter(map(text_shape, forms))
         self._has_zero = any(map(self._zero, outlines))
@@ -103,11 +103,13 @@ class Norm:
         self._edges = {edge for form in forms for edge in _edges(form)}
         self.judged = lru_cache(maxsize=1 << 14)(self._judged)
 
-    def outlines(self, rows: Sequence[Input], pieces: Pieces) -> list[Outline]:
+    def outlines(self, rows: Sequence[Input], pieces: Pieces) -> tuple[list[Outline], Positions]:
+        """Return the different outlines, and where each row's stands among them."""
         rests = self._rests(rows, pieces)
-        forms = translated(rests, _NINES) if self._worded else text_shapes(rests)
-        found = map(tuple, map(self._find, rests)) if self._find else repeat(())
-        return list(zip(forms, found, strict=False))
+        forms, index = distinct(translated(rests, _NINES)) if self._worded else text_shapes(rests)
+        if not self._find:
+            return [(form, ()) for form in forms], index
+        return distinct(list(zip(each_of(forms, index), map(tuple, map(self._find, rests)), strict=True)))
 
     def _judged(self, outline: Outline) -> tuple[list[Difference], int]:
         """Return how a cell is unlike the examples', the plainest first, and how many share its layout."""
@@ -121,7 +123,7 @@ class Norm:
         return next((d for d in differences if not d.token or self.ignores(row, d.token)), None)
 
     def difference(self, row: Input) -> Difference | None:
-        (outline,) = self.outlines([row], self.program.pieces([row]))
+        (outline,), _ = self.outlines([row], self.program.pieces(Batch([row])))
         return self.standing(row, self.judged(outline)[0])
 
     def ignores(self, row: Input, token: str) -> bool:

@@ -11,19 +11,19 @@ from wrangler.rules.branch import Branch
 from wrangler.rules.column import Column
 from wrangler.rules.committee import Committee
 from wrangler.rules.cover import LABEL_WORK, WORK, Cover
-from wrangler.rules.evidence import Findings, Positions
+from wrangler.rules.evidence import Findings
 from wrangler.rules.guards import Chooser
 from wrangler.rules.hidden import CLEAR
 from wrangler.rules.search import Program
 from wrangler.rules.terms import quoted
-from wrangler.shapes import shape, skeleton, varied
+from wrangler.shapes import Positions, shape, skeleton, varied
 from wrangler.task import Example, Input, Reason, Task
 
 TAUGHT = 60
 """The most taught rows that a rule is fitted on. The others test it."""
 TAUGHT_WEIGHT = 0.34
 FOLDS = 8
-BATCH = 4_000
+BATCH = 4_096
 """Each term passes over this many rows at once, which the readers' caches can hold for the next term."""
 
 _DIFFERENCES = ("rule_swapped", "rule_lost", "rule_apart", "rule_new", "rule_count", "rule_size", "rule_risk")

@@ -11,7 +11,7 @@ from math import inf, log2
 from operator import add
 from typing import NamedTuple
 
-from wrangler.rules.terms import Offer, Offsets, Proposer, Term, common_start, constant, offer, price
+from wrangler.rules.terms import Batch, Offer, Offsets, Proposer, Term, common_start, constant, offer, price
 from wrangler.task import Input
 
 EXPANSIONS = 70
@@ -47,9 +47,18 @@ class Program(NamedTuple):
             answer += text
         return answer
 
-    def pieces(self, rows: Sequence[Input]) -> dict[Term[str], list[str | None]]:
+    def pieces(self, batch: Batch) -> dict[Term[str], list[str | None]]:
         """Return what each term writes on the rows."""
-        return {term: list(map(term.run, rows)) for term in self.terms}
+        return {term: batch.values(term) for term in self.terms}
+
+    def run_on(self, batch: Batch) -> list[str | None]:
+        pieces = [batch.values(term) for term in self.terms]
+        if len(pieces) == 1:
+            return pieces[0]
+        try:
+            return list(map("".join, zip(*pieces, strict=True)))
+        except TypeError:
+            return [None if None in texts else "".join(texts) for texts in zip(*pieces, strict=True)]
 
 
 def search(proposers: Sequence[Proposer], outputs: Sequence[str], rows: Sequence[Input]) -> list[Program]:

@@ -6,6 +6,7 @@ A term's price is how surprising it would be as a user's intent, so two to the m
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import log2
 from os.path import commonprefix
@@ -48,6 +49,8 @@ class Term(Generic[T]):
     anchors: frozenset[str] = frozenset()
     """Patterns that the term counts, so that a row with more or fewer of them may mislead it."""
     risks: tuple[Risk, ...] = ()
+    link: tuple[Term[Any], Callable[[Any], T | None]] | None = None
+    """The term and the step of which `then` made it, so that a batch can run each step on all its rows."""
 
     @property
     def price(self) -> float:
@@ -79,6 +82,7 @@ class Term(Generic[T]):
             self.shared,
             self.anchors.union(anchors),
             self.risks,
+            (self, step),
         )
 
     def combine(
@@ -108,6 +112,28 @@ class Term(Generic[T]):
 
     def risking(self, reason: str, level: Callable[[Input], int]) -> Term[T]:
         return replace(self, risks=(*self.risks, Risk(reason, level)))
+
+
+class Batch:
+    """Some rows, on which a term runs once however many programs have it."""
+
+    def __init__(self, rows: Sequence[Input]) -> None:
+        self.rows = rows
+        self._values: dict[object, list[Any]] = {}
+
+    def values(self, term: Term[T]) -> list[T | None]:
+        if term.run not in self._values:
+            self._values[term.run] = self._run(term)
+        return self._values[term.run]
+
+    def _run(self, term: Term[T]) -> list[T | None]:
+        if term.link:
+            source, step = term.link
+            # What the step makes of a value too large to compute with is settled row by row.
+            with suppress(ArithmeticError, ValueError):
+                return [None if value is None else step(value) for value in self.values(source)]
+        run = term.run
+        return [run(row) for row in self.rows]
 
 
 Offsets = tuple[int, ...]

@@ -51,6 +51,9 @@ class _Clock(NamedTuple):
 
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?")
+_SPELLED = re.compile(
+    r"([1-9][0-9]?|0[1-9])[ -]([a-z]+)[ -]([0-9]{4})|([a-z]+) ([1-9][0-9]?|0[1-9]),? ([0-9]{4})"
+)
 _CLOCK = re.compile(
     r"(?:(?<=\d{4}:)|(?<![\d:+]))(\d\d?)(?:(?::|h(?=\d\d)|[时時])(\d\d?)(?:[:分](\d\d?)(?:\.(\d+)|,(\d{3})(?!\d))?)?(?!\d)"
     r"|(?:\.(\d\d))?(?=\s*[ap]\.?\s?m\b))\s*(?:([ap])\.?\s?m\b\.?)?"
@@ -69,7 +72,11 @@ def parse(text: str, convention: Convention) -> Moment | None:
     try:
         if _ISO.fullmatch(text) and text[5:7] <= "12":
             return Moment(datetime.fromisoformat(text), DATE | TIME * (len(text) > 10))
-        return _parse(unaccented(text[:LONGEST].lower()), convention)
+        text = unaccented(text[:LONGEST].lower())
+        # The commonest forms with a month's name need no weighing of which number is which.
+        if (plain := _SPELLED.fullmatch(text)) and (month := ENGLISH_MONTHS.get(plain[2] or plain[4])):
+            return Moment(datetime(int(plain[3] or plain[6]), month, int(plain[1] or plain[5])), DATE)
+        return _parse(text, convention)
     except ValueError:
         return None
 

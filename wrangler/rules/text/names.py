@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from operator import attrgetter
 from typing import NamedTuple
+from unicodedata import normalize
 
 from wrangler.rules.terms import Term
+from wrangler.rules.text.slices import fold
 from wrangler.task import Input
 
 NO_PERSON = "this does not look like one person's name: type this row"
@@ -15,12 +17,22 @@ EITHER_READING = "the words of this name could be divided in another way: type t
 _NAME = re.compile(r"[^\d@/:;=_|<>\n]{3,80}")
 _WORD = r"([^\W\d_]{2,})"
 _PLAIN_NAME = re.compile(rf"(?:{_WORD}, )?{_WORD}(?: ([^\W\d_]\.?|[^\W\d_]{{2,}}))??(?(1)| {_WORD})")
-_NOT_PERSONAL = re.compile(
-    r"(?i)&|\b(?:and|of|the|for|vs|inc|llc|ltd|plc|gmbh|corp|corporation|company|group|holdings|department"
-    r"|dept|office|police|agency|bureau|council|committee|commission|authority|ministry|county|city|district"
-    r"|university|college|school|academy|institute|hospital|clinic|center|centre|association|society|club"
-    r"|foundation|services|systems|airport|airlines|station|museum|library|hotel|avenue|road)\b"
+_NOT_PERSONAL = frozenset(
+    re.findall(
+        r"\S+",
+        "& and of the for vs inc llc ltd plc gmbh corp corporation company group holdings department"
+        " dept office police agency bureau council committee commission authority ministry county city"
+        " district university college school academy institute hospital clinic center centre association"
+        " society club foundation services systems airport airlines station museum library hotel avenue road",
+    )
 )
+_WORDS = re.compile(r"\w+|&")
+_READINGS = (
+    *("title", "particle", "name", "suffix", "conjunction"),
+    *("bound_second", "familiar", "spelling", "bound_given", "relation"),
+)
+"""Every category of word that the library lists."""
+_TATWEEL = "\u0640"
 _UNSURE = ("order", "comma-structure", "unbalanced-delimiter")
 
 
@@ -57,12 +69,16 @@ class Name(NamedTuple):
         return self.bare.removesuffix(self.surnames).strip()
 
 
-@lru_cache(maxsize=1 << 16)
-def _ordinary(word: str) -> bool:
-    """Tell whether a word can be nothing but a name: no title, particle, suffix or joining word."""
+@cache
+def _listed_words() -> frozenset[str]:
     from nameparser import Lexicon
 
-    return not Lexicon.default().readings_of(word)
+    return frozenset(word for kind in _READINGS for word in Lexicon.default().words(kind=kind))
+
+
+def _ordinary(word: str) -> bool:
+    """Tell whether a word can be nothing but a name: no title, particle, suffix or joining word."""
+    return normalize("NFC", word.lower()).replace(_TATWEEL, "") not in _listed_words()
 
 
 @lru_cache(maxsize=4096)
@@ -114,7 +130,9 @@ _PLAIN_WORDS = {
 
 
 def _impersonal(text: str) -> bool:
-    return not _NAME.fullmatch(text) or text.count(" ") > 7 or bool(_NOT_PERSONAL.search(text))
+    if not _NAME.fullmatch(text) or text.count(" ") > 7:
+        return True
+    return not _NOT_PERSONAL.isdisjoint(_WORDS.findall(fold(text).replace("ı", "i").replace("ſ", "s")))
 
 
 def _no_person(source: Term[str], row: Input) -> int:
