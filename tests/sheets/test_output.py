@@ -104,11 +104,12 @@ def test_review_can_save_again_and_again(path, in_place, is_workbook):
     assert not again.layout.new
 
 
-def test_a_failed_write_leaves_the_old_output(path):
+def test_a_failed_write_leaves_the_old_output(path, monkeypatch):
     before = fill(path).read_bytes()
     column, outcomes, destination = prepare(path)
-    with pytest.raises(ValueError, match="shorter"):
-        write(column, outcomes[:-1], destination)
+    monkeypatch.setattr(column.grid, "save_all", lambda _, file: file.write(b"half") / 0)
+    with pytest.raises(ZeroDivisionError):
+        write(column, outcomes, destination)
     assert destination.path.read_bytes() == before
     assert not list(path.parent.glob(".wrangler*"))
 

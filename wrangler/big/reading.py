@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 
 from wrangler import sheets
 from wrangler.sheets.blocks import Block
-from wrangler.sheets.column import column_from
+from wrangler.sheets.column import column_from, inputs_of
 from wrangler.sheets.grid import Cells, Grid, Layout
 from wrangler.sheets.layout import find_source
 from wrangler.sheets.origin import Origin
@@ -65,7 +65,7 @@ class Reading:
         table = sheets.Table(self.origin, cast(Grid, block), None, 0, [], rows, [])
         cells: dict[int | None, Cells] = dict(zip(columns, block.read(columns, rows), strict=True))
         read, nothing = [cells[at] for at in self.sources], Cells([""] * len(rows))
-        inputs = list(zip(*(map(sheets.composed, each.texts) for each in read), strict=True))
+        inputs = inputs_of(read)
         found = []
         for name, layout, terms, is_retaught, signed in self.places:
             own = [

@@ -1,23 +1,22 @@
 """What a worker does with a block, or with some inputs for the models. Doing it twice does no harm."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
-from wrangler import sheets
 from wrangler.big.kit import ONE_AT_A_TIME, Kit
 from wrangler.big.reading import Reading
 from wrangler.big.sharing import SharedBudget
-from wrangler.big.tally import Rows, Shown, Tally
+from wrangler.big.tally import Harm, Rows, Shown, Tally
 from wrangler.costs import Budget
 from wrangler.engine import flow
-from wrangler.engine.job import Job
+from wrangler.engine.job import Job, refused
 from wrangler.engine.plan import Plan
 from wrangler.engine.run import Progress, Result, Watcher, fill
 from wrangler.errors import WranglerError
 from wrangler.routes.method import numbers
 from wrangler.sheets.blocks import Block
 from wrangler.sheets.output import entries_of
-from wrangler.task import Input, Outcome, Reason
+from wrangler.task import Input, Outcome
 
 Counts = Mapping[Input, int]
 """Distinct inputs, each with its number of rows."""
@@ -31,8 +30,10 @@ def open_inputs(plan: Plan) -> dict[Input, int]:
 
 def merged(plan: Plan, asked: Mapping[Input, Outcome]) -> list[Outcome]:
     """Unlike processors may round a confidence apart, and so leave open a row that nobody asked about."""
-    pairs = enumerate(zip(plan.settled, plan.assessment.inputs, strict=True))
-    return [each or asked.get(cells) or plan.uncalled(row) for row, (each, cells) in pairs]
+    outcomes = plan.settled.copy()
+    for row in plan.open_rows:
+        outcomes[row] = asked.get(plan.assessment.inputs[row]) or plan.uncalled(row)
+    return cast(list[Outcome], outcomes)
 
 
 def plan_inputs(kit: Kit, inputs: Sequence[Counts], without: Collection[str] = ()) -> list[Plan]:
@@ -94,37 +95,22 @@ def fill_block(
     targets = reading.targets(block)
     with ONE_AT_A_TIME:
         plans = kit.plans([target.job for target in targets])
-        found = list(map(merged, plans, asked)) if kit.models else [each.outcomes for each in fill(plans)]
-    pairs = [
-        target.filled(flow.rows_of(plan, own))
-        for target, plan, own in zip(targets, plans, found, strict=True)
-    ]
-    refused: list[dict[int, str]] = [{} for _ in targets]
-    part = block.changed(
-        [
-            (filled.column.layout, entries_of(filled, own))
-            for (filled, _), own in zip(pairs, refused, strict=True)
-        ]
-    )
-    tallies = []
-    for plan, (filled, rows), unwritten in zip(plans, pairs, refused, strict=True):
-        column, job, losses = filled.column, plan.assessment.job, sheets.losses(filled)
-        for row, why in unwritten.items():
-            rows[row] = Outcome("rejected", reason=Reason("problem", (why,)))
-        spread = range(-block.rows[0] % stride, len(rows), stride) if rows else ()
-        done = [
-            at
-            for at in spread
+    fillings, tallies = [], []
+    for target, plan, own in zip(targets, plans, asked, strict=True):
+        filled, rows = target.filled(flow.rows_of(plan, merged(plan, own)))
+        job, harm, unwritten = plan.assessment.job, Harm.of(filled), dict[int, str]()
+        fillings.append((filled.column.layout, entries_of(filled, unwritten)))
+        for at, why in unwritten.items():
+            rows[at] = refused(why)
+        shown = [
+            Shown(block.rows[at], job.inputs[at], rows[at])
+            for at in (range(-block.rows[0] % stride, len(rows), stride) if rows else ())
             if job.inputs[at] in job.counts and at not in job.typed and at not in job.problems
         ]
-        shown = [Shown(block.rows[at], job.inputs[at], rows[at]) for at in done]
-        was_ok = sum(each.status == "ok" for each in column.earlier.values())
         tallies.append(
-            Tally(
-                Rows(rows), shown, stride, unlearned(plan), was_ok, *losses, len(unwritten), column.messages
-            )
+            Tally(Rows(rows), shown, stride, unlearned(plan), harm, len(unwritten), filled.column.messages)
         )
-    return part, tallies
+    return block.changed(fillings), tallies
 
 
 def unlearned(plan: Plan) -> int:

@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
-from types import SimpleNamespace
 from typing import IO, Any, TypeVar, cast
 
-from wrangler import sheets, words
+from wrangler import sheets
 from wrangler.big import steps
 from wrangler.big.asking import Asked
 from wrangler.big.kit import Kit
@@ -19,7 +18,7 @@ from wrangler.big.workers import Cluster, Cores
 from wrangler.engine.run import Progress, Watcher
 from wrangler.sheets.blocks import Block, Divisible
 from wrangler.sheets.cells import MAX_ROWS
-from wrangler.sheets.grid import Grid
+from wrangler.sheets.output import save
 from wrangler.targets import Target
 from wrangler.task import Input
 
@@ -115,16 +114,12 @@ class Stream:
                     whole.add(own)
                 yield part
 
-        def save_all(_: object, file: IO[bytes]) -> list[str]:
+        def writer(file: IO[bytes]) -> list[str]:
             messages = self._grid.join([place.layout for place in self._reading.places], parts(), file)
             confirm(tallies)
             return messages
 
-        # To `sheets.write` this is a table with no rows, whose grid takes its time over saving.
-        column = replace(
-            self.targets[0].column, grid=cast(Grid, SimpleNamespace(save_all=save_all)), row_numbers=[]
-        )
-        return tallies, sheets.write([sheets.Filled(column, [], words.note)], destination).messages
+        return tallies, save(writer, destination)
 
     def _prepare(self, workers: Cores | Cluster) -> None:
         if not self._is_scanned:

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from operator import add
 from typing import Any, NamedTuple
 
+from wrangler import sheets
 from wrangler.task import Input, Outcome, Reason
 
 _WORDINGS = 20
@@ -19,8 +21,12 @@ class Rows(Sequence[Outcome]):
         self.kinds: Counter[Outcome] = Counter()
         self._wordings: dict[str, list[Reason]] = {}
         alike = Counter(
-            (status, reason if status == "rejected" else None, confidence, route, guess is not None)
-            for status, _, reason, confidence, _, route, _, _, guess in outcomes
+            [
+                (each.status, each.reason, each.confidence, each.route, each.guess is not None)
+                if each.status == "rejected"
+                else (each.status, None, each.confidence, each.route, False)
+                for each in outcomes
+            ]
         )
         for (status, reason, confidence, route, has_guess), count in alike.most_common():
             rounded, guess = confidence and round(confidence, 4), "" if has_guess else None
@@ -53,6 +59,20 @@ class Rows(Sequence[Outcome]):
         self.kinds[kind] += count
 
 
+class Harm(NamedTuple):
+    """What a run does to the cells that an earlier one left ok."""
+
+    was_ok: int = 0
+    emptied: int = 0
+    changed: int = 0
+
+    @staticmethod
+    def of(filled: sheets.Filled) -> "Harm":
+        return Harm(
+            sum(each.status == "ok" for each in filled.column.earlier.values()), *sheets.losses(filled)
+        )
+
+
 class Shown(NamedTuple):
     row: int
     input: Input
@@ -70,9 +90,7 @@ class Tally:
     """How many rows each of those stands for."""
     unlearned: int = 0
     """Typed cells that are not among the recipe's examples."""
-    was_ok: int = 0
-    emptied: int = 0
-    changed: int = 0
+    harm: Harm = field(default_factory=Harm)
     refused: int = 0
     """Answers that the file cannot hold."""
     messages: list[str] = field(default_factory=list)
@@ -80,6 +98,7 @@ class Tally:
     def add(self, later: "Tally") -> None:
         self.rows.add(later.rows)
         self.shown, self.stride = self.shown + later.shown, later.stride
-        for name in ("unlearned", "was_ok", "emptied", "changed", "refused"):
-            setattr(self, name, getattr(self, name) + getattr(later, name))
+        self.unlearned += later.unlearned
+        self.refused += later.refused
+        self.harm = Harm._make(map(add, self.harm, later.harm))
         self.messages = (self.messages + later.messages)[:_LISTED]

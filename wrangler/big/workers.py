@@ -10,6 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor
 from contextlib import contextmanager
+from functools import cached_property
 from importlib import import_module
 from importlib.metadata import version
 from itertools import starmap
@@ -28,10 +29,14 @@ class Cores:
     """Its processes start at the first task, and serve until it is closed."""
 
     def __init__(self, count: int | None = None) -> None:
+        self._count = count
+        self._pool: ProcessPoolExecutor | None = None
+
+    @cached_property
+    def count(self) -> int:
         from joblib import cpu_count
 
-        self.count: int = count or cpu_count()
-        self._pool: ProcessPoolExecutor | None = None
+        return self._count or int(cpu_count())
 
     def share(self, kit: Kit) -> Kit:
         return kit

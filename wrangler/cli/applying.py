@@ -16,7 +16,7 @@ from wrangler.big.reading import Terms
 from wrangler.big.sample import Sample
 from wrangler.big.stream import Stream
 from wrangler.cli import finishing, opening
-from wrangler.cli.reports import sampled, summary
+from wrangler.cli.reports import dry_run, summary
 from wrangler.cli.streaming import Run
 from wrangler.cli.terminal import complain, print_json, tell
 from wrangler.costs import BudgetSpent
@@ -24,7 +24,7 @@ from wrangler.engine import flow, recipe
 from wrangler.engine.again import standing
 from wrangler.engine.job import Job
 from wrangler.engine.plan import Plan
-from wrangler.engine.run import Result, fill
+from wrangler.engine.run import fill
 from wrangler.engine.settings import MIN_CONFIDENCE, Settings
 from wrangler.errors import UsageError, WranglerError
 from wrangler.routes.ladder import build_ladder, recipe_ladder
@@ -76,13 +76,13 @@ class Applying:
             jobs, own = self._sampled(file)
             plans += self._plans(jobs)
             samples += own or [None] * len(jobs)
-        sampled.show(plans, samples, self.json)
+        dry_run.show(plans, samples, self.json)
 
     def fill(self, files: Sequence[Path], writing: Writing, save_recipe: Path | None) -> None:
         outputs = _outputs(files, writing.output)
         if save_recipe:
             self._learn(files, save_recipe)
-        documents, errors = [], []
+        documents, errors, stop = [], [], None
         for file, output in zip(files, outputs, strict=True):
             try:
                 finished, path = self._fill(file, writing, output)
@@ -96,15 +96,16 @@ class Applying:
                 documents.append(summary.document(finished, path))
             else:
                 summary.show(finished, path, self.json)
-            results: list[Result] = [each.result for each in finished]
-            if file is files[-1] or not all(isinstance(each.stopped, BudgetSpent | None) for each in results):
+            stops = [each.result.stopped for each in finished if each.result.stopped]
+            # A spent budget still lets the free routes do the next files.
+            if stops and (file is files[-1] or not isinstance(stops[-1], BudgetSpent)):
+                stop = stops[-1]
                 break
-            errors += [file.name] * any(each.stopped for each in results)
-        else:
-            results = []
+            errors += [file.name] * bool(stops)
         if documents:
             print_json({"files": documents})
-        finishing.raise_any_stop(results)
+        if stop:
+            raise stop
         if errors:
             cause = (
                 f"{display.plural(len(errors), 'file')} of {len(files)} did not finish: {', '.join(errors)}."

@@ -5,16 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from wrangler import display, sheets
+from wrangler.big.tally import Harm
 from wrangler.cli.reports.summary import Finished
 from wrangler.cli.terminal import ask, tell
 from wrangler.engine import flow
+from wrangler.engine.job import refused
 from wrangler.engine.plan import Plan
 from wrangler.engine.recipe import Recipe
 from wrangler.engine.run import Result
 from wrangler.errors import WranglerError
 from wrangler.routes.ladder import Ladder
 from wrangler.targets import Target
-from wrangler.task import Outcome, Reason
 
 # So many ok cells emptied or changed, and such a share of them, is more than a correction explains.
 _MANY, _LARGE_SHARE = 10, 0.1
@@ -33,20 +34,33 @@ def write(
     ]
     if all(result.failed for result in results) and (failed := results[0].failed):
         raise failed
-    harms = [harm for filled, _ in pairs if (harm := _told_losses(filled))]
-    harms += ["break its signature"] * targets[0].column.grid.is_signed
-    if harms and destination.in_place and not yes:
-        remedy = "Leave out --in-place to get a copy, or pass --yes to agree."
-        if not ask(f"Write into {destination.path.name}, and {' and '.join(harms)}?", remedy):
-            raise WranglerError("The file was left as it is.", remedy)
+    confirm_harms(targets, [Harm.of(filled) for filled, _ in pairs], destination, yes)
     written = sheets.write([filled for filled, _ in pairs], destination)
     tell(*written.messages)
-    for (_, rows), refused in zip(pairs, written.refused, strict=True):
-        for row, why in refused.items():
-            rows[row] = Outcome("rejected", reason=Reason("problem", (why,)))
+    for (_, rows), unwritten in zip(pairs, written.refused, strict=True):
+        for row, why in unwritten.items():
+            rows[row] = refused(why)
     return [
         Finished(plan, result, rows) for plan, result, (_, rows) in zip(plans, results, pairs, strict=True)
     ]
+
+
+def confirm_harms(
+    targets: Sequence[Target], harms: Sequence[Harm], destination: sheets.Destination, yes: bool
+) -> None:
+    """Say what becomes of the earlier ok cells, and ask before much is lost from the user's own file."""
+    great = []
+    for target, (was_ok, emptied, changed) in zip(targets, harms, strict=True):
+        name, cells, lost = target.column.target_name, display.plural(was_ok, "ok cell"), emptied + changed
+        if lost:
+            tell(f'Of {cells} in "{name}", this run empties {emptied:,} and changes {changed:,}.')
+        if lost >= _MANY or (lost > 2 and lost >= _LARGE_SHARE * was_ok):
+            great.append(f'lose {lost:,} answers in "{name}"')
+    great += ["break its signature"] * targets[0].column.grid.is_signed
+    if great and destination.in_place and not yes:
+        remedy = "Leave out --in-place to get a copy, or pass --yes to agree."
+        if not ask(f"Write into {destination.path.name}, and {' and '.join(great)}?", remedy):
+            raise WranglerError("The file was left as it is.", remedy)
 
 
 def save_recipe(plans: Sequence[Plan], results: Sequence[Result], ladder: Ladder, path: Path) -> None:
@@ -71,16 +85,3 @@ def raise_any_stop(results: Sequence[Result]) -> None:
     for result in results:
         if result.stopped:
             raise result.stopped
-
-
-def _told_losses(filled: sheets.Filled) -> str | None:
-    """Say what becomes of the earlier ok cells. Returns the harm in words, if it is great."""
-    emptied, changed = sheets.losses(filled)
-    if not (lost := emptied + changed):
-        return None
-    name = filled.column.target_name
-    was_ok = sum(each.status == "ok" for each in filled.column.earlier.values())
-    cells = display.plural(was_ok, "ok cell")
-    tell(f'Of {cells} in "{name}", this run empties {emptied:,} and changes {changed:,}.')
-    is_many = lost >= _MANY or (lost > 2 and lost >= _LARGE_SHARE * was_ok)
-    return f'lose {lost:,} answers in "{name}"' if is_many else None

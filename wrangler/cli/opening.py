@@ -1,6 +1,7 @@
 """From a command's options to its targets and their plans."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from wrangler import sheets, words
 from wrangler.assessor.store import load_assessor
@@ -15,15 +16,14 @@ from wrangler.routes.ladder import Ladder, build_ladder
 from wrangler.targets import Target, targets_of
 
 
+def reading_of(options: JobOptions) -> dict[str, Any]:
+    """What opening the table takes, beside its path."""
+    reading = {name: getattr(options, name) for name in ("sheet", "header_row", "encoding", "separator")}
+    return reading | {"wanted": [*(options.source or []), *(options.target or [])]}
+
+
 def open_table(options: JobOptions) -> sheets.Table:
-    return sheets.open_table(
-        options.file,
-        sheet=options.sheet,
-        header_row=options.header_row,
-        encoding=options.encoding,
-        separator=options.separator,
-        wanted=[*(options.source or []), *(options.target or [])],
-    )
+    return sheets.open_table(options.file, **reading_of(options))
 
 
 def open_targets(options: JobOptions, table: sheets.Table, flags: sheets.FlagChoice = "all") -> list[Target]:

@@ -1,7 +1,6 @@
 """Running `apply` or `transform` on a file that is too large to hold, or on a cluster."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from wrangler import display, sheets
 from wrangler.big import steps
@@ -13,7 +12,7 @@ from wrangler.big.sharing import SharedBudget
 from wrangler.big.stream import Stream
 from wrangler.big.tally import Tally
 from wrangler.big.workers import Cluster, Cores
-from wrangler.cli.finishing import raise_any_stop
+from wrangler.cli.finishing import confirm_harms, raise_any_stop
 from wrangler.cli.options import JobOptions
 from wrangler.cli.reports.summary import Finished
 from wrangler.cli.supervision import Supervisor
@@ -28,8 +27,6 @@ from wrangler.errors import WranglerError
 from wrangler.routes.ladder import Ladder
 from wrangler.targets import Target
 
-_MANY_LOST = 10
-
 
 class Run:
     """The workers, the budget and the user of one command, whatever its number of files."""
@@ -40,19 +37,16 @@ class Run:
         self.yes, self.supervisor = yes, Supervisor(yes, cap)
         self.cluster = Cluster(address) if address else None
         self.budget = SharedBudget(cap) if address else Budget(cap)
-        self._workers, self._may_send = workers, yes or cap is not None
+        self.cores, self._may_send = Cores(workers), yes or cap is not None
 
     def __enter__(self) -> "Run":
         return self
 
     def __exit__(self, *_: object) -> None:
         self.supervisor.pause()
-        for workers in filter(None, (self.cluster, vars(self).get("cores"))):
-            workers.close()
-
-    @cached_property
-    def cores(self) -> Cores:
-        return Cores(self._workers)
+        self.cores.close()
+        if self.cluster:
+            self.cluster.close()
 
     def sample(self, stream: Stream) -> list[Sample]:
         samples = stream.sample(self.cores)
@@ -85,8 +79,7 @@ class Run:
             is_barren = not any(row.status in ("ok", "unsure") for each in tallies for row in each.rows.kinds)
             if stop and is_barren and not isinstance(stop, BudgetSpent):
                 raise stop
-            for target, tally in zip(stream.targets, tallies, strict=True):
-                self._confirm_losses(target.column.target_name, tally, destination)
+            confirm_harms(stream.targets, [each.harm for each in tallies], destination, self.yes)
 
         tallies, messages = stream.write(kit, workers, asked, destination, confirm)
         told = {message for target in stream.targets for message in target.column.messages}
@@ -121,20 +114,6 @@ class Run:
             tell(f"A worker that needs {' or '.join(needed)} and lacks it downloads it.")
         if not self._may_send and not ask("Send them?", "Pass --yes or --budget to agree."):
             raise WranglerError("Stopped at your word.", "Leave out --scheduler to run on this machine.")
-
-    def _confirm_losses(self, name: str, tally: Tally, destination: sheets.Destination) -> None:
-        if not (lost := tally.emptied + tally.changed):
-            return
-        was_ok = display.plural(tally.was_ok, "ok cell")
-        tell(f'Of {was_ok} in "{name}", this run empties {tally.emptied:,} and changes {tally.changed:,}.')
-        remedy = "Leave out --in-place to get a copy, or pass --yes to agree."
-        if (
-            destination.in_place
-            and lost >= _MANY_LOST
-            and not self.yes
-            and not ask("Write that into the file?", remedy)
-        ):
-            raise WranglerError("The file was left as it is.", remedy)
 
 
 def stream_of(head: sheets.Table, options: JobOptions, targets: Sequence[Target], watch: Watcher) -> Stream:

@@ -35,14 +35,13 @@ def transform(
     from wrangler import sheets
     from wrangler.big.stream import HELD_ROWS, open_head
     from wrangler.cli import finishing, opening
-    from wrangler.cli.reports import sampled, summary
+    from wrangler.cli.reports import dry_run as report
+    from wrangler.cli.reports import summary
     from wrangler.cli.streaming import Run, fitted_kit, stream_of
     from wrangler.cli.terminal import tell
     from wrangler.engine.run import fill
 
-    reading = {name: getattr(options, name) for name in ("sheet", "header_row", "encoding", "separator")}
-    wanted = [*(options.source or []), *(options.target or [])]
-    head = open_head(options.file, HELD_ROWS, wanted=wanted, **reading)
+    head = open_head(options.file, HELD_ROWS, **opening.reading_of(options))
     table = head or opening.open_table(options)
     targets, ladder = opening.open_targets(options, table, flags), opening.open_ladder(options)
     destination = None if dry_run else sheets.destination(table, output, in_place=in_place, force=force)
@@ -56,7 +55,7 @@ def transform(
         for n, sample in enumerate(samples):
             targets[n] = targets[n]._replace(job=sample.job(targets[n].job, for_fitting=not dry_run))
         if not destination:
-            sampled.show(opening.plan_targets(options, targets, ladder), samples, json)
+            report.show(opening.plan_targets(options, targets, ladder), samples, json)
             return
         plans = opening.plan_targets(options, targets, ladder, consent)
         results = fill(plans, consent, watch, run.budget)

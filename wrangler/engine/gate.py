@@ -1,8 +1,11 @@
 """The gate: the one place where a confidence and the thresholds become a status."""
 
 from collections.abc import Sequence
+from itertools import repeat
+from typing import cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wrangler.engine.check import Verdicts
 from wrangler.engine.settings import Settings
@@ -13,17 +16,23 @@ REPEATED = "repeated"
 
 def passed(verdicts: Verdicts, inputs: Sequence[Input], settings: Settings) -> list[Outcome | None]:
     """An outcome for each row whose free answer is ok, and None for the others."""
-    outcomes: list[Outcome | None] = [None] * len(inputs)
+    outcomes = np.full(len(inputs), None, object)
     is_ok = verdicts.confidence >= settings.free_gate
-    for n, reply in enumerate(verdicts.replies):
-        rows = np.flatnonzero(is_ok & (verdicts.by == n))
-        answers, name, shots = verdicts.answers[rows].tolist(), reply.route.name, reply.route.shots
-        reasons = reply.route.explain([inputs[row] for row in rows.tolist()], answers) if answers else []
-        for row, answer, reason, chance in zip(
-            rows.tolist(), answers, reasons, verdicts.confidence[rows].tolist(), strict=True
-        ):
-            outcomes[row] = Outcome("ok", answer, reason, chance, chance, name, shots)
-    return outcomes
+    for n, (route, *_) in enumerate(verdicts.replies):
+        if not len(rows := np.flatnonzero(is_ok & (verdicts.by == n))):
+            continue
+        own = inputs if len(rows) == len(inputs) else [inputs[row] for row in rows.tolist()]
+        answers, chances = verdicts.answers[rows].tolist(), verdicts.confidence[rows].tolist()
+        like = Outcome("ok", route=route.name, shots=route.shots)
+        reasons = route.explain(own, answers)
+        outcomes[rows] = _many(like, value=answers, reason=reasons, confidence=chances, predicted=chances)
+    return cast(list[Outcome | None], outcomes.tolist())
+
+
+def _many(like: Outcome, **columns: Sequence[object]) -> NDArray[np.object_]:
+    """Outcomes that differ in some fields. Calling the class for each would take three times as long."""
+    fields = (columns.get(name) or repeat(value) for name, value in like._asdict().items())
+    return np.fromiter(map(tuple.__new__, repeat(Outcome), zip(*fields, strict=False)), object)
 
 
 def candidate(verdicts: Verdicts, row: int) -> Outcome:

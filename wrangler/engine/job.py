@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress, repeat
+from operator import not_
 
 from wrangler.choices import Choices
 from wrangler.engine.sampling import sample
@@ -77,14 +79,15 @@ class Job:
     @cached_property
     def counts(self) -> dict[Input, int]:
         """Each distinct input to fill, with its number of rows."""
-        counts = Counter(self.inputs)
-        counts.subtract(self.inputs[row] for row in {*self.problems, *self.typed})
-        examples = self.examples
-        return {
-            cells: count
-            for cells, count in counts.items()
-            if count and cells not in examples and not is_empty(cells)
-        }
+        counts = dict(Counter(self.inputs))
+        for row in {*self.problems, *self.typed}:
+            counts[self.inputs[row]] -= 1
+            if not counts[self.inputs[row]]:
+                del counts[self.inputs[row]]
+        empty = compress(counts, map(not_, map(str.strip, map("".join, counts))))
+        for cells in [*empty, *counts.keys() & self.examples.keys()]:
+            del counts[cells]
+        return counts
 
     @cached_property
     def copies(self) -> dict[Input, list[int]]:
@@ -151,14 +154,16 @@ class Job:
 
     def spread(self, outcomes: Sequence[Outcome]) -> list[Outcome]:
         """One outcome for each row, from one for each distinct input. Copies of a row cost nothing."""
+        if len(outcomes) == len(self.inputs):
+            return list(outcomes)
         by_input = dict(zip(self.counts, outcomes, strict=True))
         for cells, output in self.examples.items():
             by_input[cells] = Outcome("ok", output, _COPY, 1.0, 1.0, RULES, 0)
         for cells, output in self.off_list.items():
             by_input[cells] = Outcome("rejected", reason=Reason("off the list", (output,)), guess=output)
-        rows = [by_input.get(cells, _EMPTY) for cells in self.inputs]
+        rows = list(map(by_input.get, self.inputs, repeat(_EMPTY)))
         for row, problem in self.problems.items():
-            rows[row] = Outcome("rejected", reason=Reason("problem", (problem,)))
+            rows[row] = refused(problem)
         for row, output in self.typed.items():
             rows[row] = Outcome("example", output)
         paid = set()
@@ -171,6 +176,11 @@ class Job:
     @cached_property
     def _list(self) -> Choices:
         return Choices(self.choices)
+
+
+def refused(problem: str) -> Outcome:
+    """A row that cannot be read or written."""
+    return Outcome("rejected", reason=Reason("problem", (problem,)))
 
 
 def is_empty(cells: Input) -> bool:

@@ -2,11 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
-from operator import attrgetter
+from dataclasses import dataclass
 from typing import IO, Any, Protocol
 
-from wrangler.sheets.grid import Cells, Entry, Filling, Layout, Speller
+from wrangler.sheets.grid import Cells, Entry, Filling, Layout, Speller, Value
+from wrangler.task import Status
 
 BLOCK_ROWS = 4_096
 """The most rows in a block. A process holds about 2 kB for each."""
@@ -14,11 +14,53 @@ BLOCK_ROWS = 4_096
 HEAD_ROWS = 2_100
 """The header, the flags and the columns to fill are all found within so many filled rows."""
 
+Changes = dict[int, list[Any]]
+"""By column, what each row gets. None leaves a cell as it is, and an empty text clears it."""
 
-def within(fillings: Sequence[tuple[Layout, list[Entry]]], rows: range) -> list[tuple[Layout, list[Entry]]]:
-    """Only the entries of these rows."""
-    place = partial(bisect_left, key=attrgetter("row"))
-    return [(layout, own[place(own, rows.start) : place(own, rows.stop)]) for layout, own in fillings]
+
+@dataclass
+class Entries:
+    """One target's entries, column by column. A row whose status is None has none."""
+
+    rows: Sequence[int]
+    values: list[Value | None]
+    statuses: list[Status | None]
+    confidences: list[float | None]
+    notes: list[str]
+
+    @staticmethod
+    def of(entries: Iterable[Entry]) -> "Entries":
+        if isinstance(entries, Entries):
+            return entries
+        columns: list[Any] = [[each[n] for each in entries] for n in range(len(Entry._fields))]
+        return Entries(*columns)
+
+    def __iter__(self) -> Iterator[Entry]:
+        fields = zip(self.rows, self.values, self.statuses, self.confidences, self.notes, strict=True)
+        return (Entry._make(each) for each in fields if each[2])
+
+
+def changes_in(rows: range, fillings: Sequence[Filling]) -> Changes:
+    changes: Changes = {}
+    for layout, given in fillings:
+        entries = Entries.of(given)
+        own = slice(bisect_left(entries.rows, rows.start), bisect_left(entries.rows, rows.stop))
+        statuses = entries.statuses[own]
+        columns: dict[int, list[Any]] = {layout.target: entries.values[own]}
+        if layout.status is not None:
+            columns[layout.status] = statuses
+        if layout.confidence is not None:
+            columns[layout.confidence] = ["" if each is None else each for each in entries.confidences[own]]
+        if layout.note is not None:
+            columns[layout.note] = entries.notes[own]
+        if len(statuses) < len(rows) or not all(statuses):
+            places = {row: at for at, row in enumerate(entries.rows[own]) if statuses[at]}
+            columns = {
+                column: [cells[places[row]] if row in places else None for row in rows]
+                for column, cells in columns.items()
+            }
+        changes |= columns
+    return changes
 
 
 class Block(Protocol):

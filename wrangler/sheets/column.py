@@ -76,7 +76,7 @@ def read_columns(
     cells: dict[int | None, Cells] = dict(zip(wanted, table.grid.read(wanted, table.rows), strict=True))
     cells[None] = Cells([""] * len(table.rows))
     read = [cells[column] for column in sources]
-    inputs = list(zip(*(map(composed, each.texts) for each in read), strict=True))
+    inputs = inputs_of(read)
     exact = {
         at: tuple(composed(each.stored.get(at, each.texts[at])) for each in read)
         for at in {at for each in read for at in each.stored}
@@ -90,6 +90,11 @@ def read_columns(
             layout, name, flags
         )
     return columns
+
+
+def inputs_of(sources: Sequence[Cells]) -> list[Input]:
+    texts = (each.texts if "".join(each.texts).isascii() else map(composed, each.texts) for each in sources)
+    return list(zip(*texts, strict=True))
 
 
 def column_from(
@@ -157,7 +162,7 @@ def list_rows(row_numbers: Sequence[int], positions: Collection[int]) -> str:
 
 def _faults(cells: Cells, name: str) -> dict[int, str]:
     faults = {at: f"the {name} cell holds {what}" for at, what in cells.unreadable.items()}
-    for at, text in enumerate(cells.texts):
+    for at, text in enumerate(cells.texts if max(map(len, cells.texts), default=0) > MAX_CELL_LENGTH else ()):
         if len(text) > MAX_CELL_LENGTH:
             faults[at] = f"the {name} cell is over {MAX_CELL_LENGTH:,} characters"
     return faults

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 from wrangler.sheets.cells import composed, typed_answer
@@ -48,8 +50,8 @@ class LastRun:
         is_text_table: bool,
     ) -> None:
         self._inputs, self._statuses, self._confidences = inputs, statuses.texts, confidences.texts
-        self._notes = {at: read_note(unescape(text)) for at, text in enumerate(notes.texts) if text}
-        texts = self._texts = {at: unescape(text) for at, text in enumerate(answers.texts) if text.strip()}
+        self._notes = {at: read_note(unescape(text)) for at, text in _filled(notes.texts)}
+        texts = self._texts = {at: unescape(text) for at, text in _filled(answers.texts) if text.strip()}
         self._other_input = {
             at for at, note in self._notes.items() if note.input and note.input != check_input(inputs[at])
         }
@@ -90,13 +92,10 @@ class LastRun:
     def remarks(self) -> dict[int, str]:
         """Words in a status or confidence cell move to the note, since those cells are written again."""
         remarks = {at: note.remark for at, note in self._notes.items() if note.remark}
-        for texts, odd in (
-            (self._statuses, {text for text in set(self._statuses) if text.strip().lower() not in STATUSES}),
-            (self._confidences, {text for text in set(self._confidences) if _number(text) is None}),
-        ):
-            for at, text in enumerate(texts):
-                if text and text in odd:
-                    remarks[at] = f"{remarks.get(at, '')} {text.strip()}".strip()
+        strays = [(at, text) for at, text in _filled(self._statuses) if self.status(at) not in STATUSES]
+        strays += [(at, text) for at, text in _filled(self._confidences) if _number(text) is None]
+        for at, text in strays:
+            remarks[at] = f"{remarks.get(at, '')} {text.strip()}".strip()
         return remarks
 
     def is_unproven(self, at: int) -> bool:
@@ -155,7 +154,7 @@ class LastRun:
 
     def _vetoed(self) -> set[int]:
         """Another answer in a row marked rejected is a correction, whoever rejected the row."""
-        rejected = [at for at, text in enumerate(self._statuses) if text and self.status(at) == "rejected"]
+        rejected = [at for at, _ in _filled(self._statuses) if self.status(at) == "rejected"]
         passed = {self._confidences[at] for at in self.filled if self.status(at) == "ok"} if rejected else ()
         threshold = min([_USUAL_THRESHOLD, *filter(None, map(_number, passed))])
         has_marks = any(note.is_marked for note in self._notes.values())
@@ -180,6 +179,11 @@ class LastRun:
         return self._notes.get(at, _NO_NOTE)
 
 
+def _filled(texts: Sequence[str]) -> Iterable[tuple[int, str]]:
+    return compress(enumerate(texts), texts) if any(texts) else ()
+
+
+@lru_cache(maxsize=1024)
 def _number(text: str) -> float | None:
     try:
         number = float(text.replace(",", ".").removesuffix("%")) / (100 if text.endswith("%") else 1)

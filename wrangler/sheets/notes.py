@@ -6,8 +6,12 @@ A note reads `Wrangler's words [w2:checks] the user's words`. docs/again.md give
 import re
 import zlib
 from binascii import b2a_base64
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple, get_args
+
+import numpy as np
+from numpy.typing import NDArray
 
 from wrangler.sheets.cells import composed
 from wrangler.sheets.first_notes import FIRST_WORDS
@@ -66,18 +70,38 @@ def read_note(text: str) -> Note:
     return Note(remark, words, True, checks[4:8], checks[8:12], checks[12:16], checks[16:])
 
 
-def write_note(reason: str, checks: str, remark: str) -> str:
-    """`checks` is empty where the row has neither an answer nor an example."""
-    if not (reason or checks):
-        return remark
-    note = f"{_opening(reason)}{checks}]"
-    return f"{note} {remark}" if remark else note
+def write_notes(openings: Iterable[str], checks: Iterable[str], remarks: dict[int, str]) -> list[str]:
+    """A row's checks are empty where it has neither an answer nor an example."""
+    silent = opening_of("")
+    notes = [
+        f"{opening}{own}]" if own or opening != silent else ""
+        for opening, own in zip(openings, checks, strict=True)
+    ]
+    for at, remark in remarks.items():
+        notes[at] = f"{notes[at]} {remark}" if notes[at] else remark
+    return notes
 
 
-def answer_checks(answer: str, stored: Value, cells: Input, terms: str) -> str:
+def opening_of(reason: str) -> str:
+    """A note, up to the checks of its row."""
+    # A mark quoted from a cell must not pass for this row's own.
+    words = re.sub(r"\[w(\d):", r"[w\1 :", reason[:_LONGEST_REASON]).strip()
+    return f"{words} [w2:{_check_words(words)}".lstrip()
+
+
+def answer_checks(
+    answers: Sequence[str], stored: Sequence[Value | None], inputs: Sequence[Input], terms: str
+) -> list[str]:
+    crcs = np.empty((len(answers), 3), ">u4")
+    crcs[:, 0], crcs[:, 1], crcs[:, 2] = _crcs(answers), _crcs([*map("\x1f".join, inputs)]), _crcs([terms])
+    # Three bytes are four letters, so one call spells every row.
+    letters = b2a_base64(crcs.view("u1").reshape(-1, 4)[:, 1:].tobytes(), newline=False)
+    checks: list[str] = np.frombuffer(letters, "u1").astype("u4").view("U12").tolist()
+    if Number not in map(type, stored):
+        return checks
     # The number outlives a change of its format, and the text outlives an export to CSV.
-    number = _check_number(stored) if isinstance(stored, Number) else ""
-    return check(answer) + check_input(cells) + check_terms(terms) + number
+    pairs = zip(checks, stored, strict=True)
+    return [own + _check_number(value) if isinstance(value, Number) else own for own, value in pairs]
 
 
 def example_checks(example: str, cells: Input) -> str:
@@ -85,9 +109,7 @@ def example_checks(example: str, cells: Input) -> str:
 
 
 def check(text: str) -> str:
-    if "\r" in text or not text.isascii():
-        text = composed(text).replace("\r\n", "\n").replace("\r", "\n")
-    return _spell(zlib.crc32(text.encode(errors="replace")))
+    return _spell(zlib.crc32(_checked_bytes(text)))
 
 
 def check_input(cells: Input) -> str:
@@ -95,6 +117,18 @@ def check_input(cells: Input) -> str:
 
 
 check_terms = lru_cache(maxsize=16)(check)
+
+
+def _checked_bytes(text: str) -> bytes:
+    if "\r" in text or not text.isascii():
+        text = composed(text).replace("\r\n", "\n").replace("\r", "\n")
+    return text.encode(errors="replace")
+
+
+def _crcs(texts: Sequence[str]) -> NDArray[np.uint32]:
+    joined = "".join(texts)
+    data = map(_checked_bytes if "\r" in joined or not joined.isascii() else str.encode, texts)
+    return np.fromiter(map(zlib.crc32, data), np.uint32, len(texts))
 
 
 def _spell(crc: int) -> str:
@@ -113,14 +147,6 @@ def _check_words(words: str) -> str:
 def _hides_digits(text: str, number: Number) -> bool:
     is_plain = re.fullmatch(r"-?[\d,]+(\.\d+)?", text) and re.fullmatch(r"[#0,.]+", number.code)
     return bool(is_plain) and float(text.replace(",", "") or 0) != number.value
-
-
-# Reasons repeat from row to row.
-@lru_cache(maxsize=1024)
-def _opening(reason: str) -> str:
-    # A mark quoted from a cell must not pass for this row's own.
-    words = re.sub(r"\[w(\d):", r"[w\1 :", reason[:_LONGEST_REASON]).strip()
-    return f"{words} [w2:{_check_words(words)}".lstrip()
 
 
 @lru_cache(maxsize=1024)

@@ -3,21 +3,27 @@
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from wrangler.errors import UsageError, WranglerError
+from wrangler.shapes import distinct, each_of
 from wrangler.sheets import replacing
+from wrangler.sheets.blocks import Entries
 from wrangler.sheets.cells import MAX_CELL_LENGTH, composed
 from wrangler.sheets.column import Column, list_rows
-from wrangler.sheets.grid import Entry, Filling, Grid, Value
-from wrangler.sheets.notes import answer_checks, example_checks, write_note
+from wrangler.sheets.grid import Value
+from wrangler.sheets.notes import answer_checks, example_checks, opening_of, write_notes
 from wrangler.sheets.origin import STREAM, Origin
 from wrangler.sheets.table import Table
 from wrangler.sheets.workbook.book import WORKBOOK_SUFFIXES
-from wrangler.task import BLANK, Outcome
+from wrangler.task import BLANK, Outcome, Status
+
+Writer = Callable[[IO[bytes]], list[str]]
+"""Writes a whole file, and returns messages for the user."""
 
 
 @dataclass
@@ -36,6 +42,7 @@ class Filled(NamedTuple):
     outcomes: Sequence[Outcome]
     """One for each row."""
     note: Callable[[Outcome], str]
+    """It is given an outcome's status, reason, confidence and guess, and nothing else."""
     terms: str = ""
     """What answers depend on besides the input and the examples, such as the instruction."""
     kept: Collection[int] = ()
@@ -94,20 +101,9 @@ def write(targets: Sequence[Filled], destination: Destination) -> Written:
     fillings = [
         (each.column.layout, entries_of(each, own)) for each, own in zip(targets, refused, strict=True)
     ]
-    path, origin = destination.path, destination.origin
-    if path == STREAM:
-        messages = _write_stream(grid, fillings)
-    else:
-        with replacing.replace(path, destination.expected, like=origin.path) as file:
-            messages = grid.save_all(fillings, file)
-        destination.expected = replacing.digest_of(path)
-        # A file that holds the only copy of the user's work is not Wrangler's to replace later.
-        if destination.in_place or any(_has_new_examples(each.column, each.outcomes) for each in targets):
-            replacing.forget(path)
-        else:
-            replacing.remember(path, destination.expected)
-        if replacing.is_open_elsewhere(path):
-            messages.append(f"{path.name} seems to be open in a spreadsheet. Reopen it without saving.")
+    has_new_examples = any(map(_new_examples, targets))
+    messages = save(partial(grid.save_all, fillings), destination, is_users=has_new_examples)
+    origin = destination.origin
     if not destination.in_place and replacing.digest_of(origin.path) not in (None, origin.digest):
         messages.append(f"{origin.path.name} was saved during the run. Run again to take in its changes.")
     if unwritten := {at for own in refused for at in own}:
@@ -115,6 +111,23 @@ def write(targets: Sequence[Filled], destination: Destination) -> Written:
         count = sum(map(len, refused))
         messages.append(f"{count:,} of the answers cannot be written and are marked in the notes ({rows}).")
     return Written(messages, refused)
+
+
+def save(writer: Writer, destination: Destination, is_users: bool = False) -> list[str]:
+    """A file that `is_users` holds the only copy of the user's work, so no later run may replace it."""
+    path = destination.path
+    if path == STREAM:
+        return _write_stream(writer)
+    with replacing.replace(path, destination.expected, like=destination.origin.path) as file:
+        messages = writer(file)
+    destination.expected = replacing.digest_of(path)
+    if destination.in_place or is_users:
+        replacing.forget(path)
+    else:
+        replacing.remember(path, destination.expected)
+    if replacing.is_open_elsewhere(path):
+        messages.append(f"{path.name} seems to be open in a spreadsheet. Reopen it without saving.")
+    return messages
 
 
 def _check_in_place(origin: Origin, output: Path | None) -> None:
@@ -152,11 +165,11 @@ def _check_suffix(path: Path, origin: Origin) -> None:
         )
 
 
-def _write_stream(grid: Grid, fillings: Sequence[Filling]) -> list[str]:
+def _write_stream(writer: Writer) -> list[str]:
     """A reader of the pipe gets the whole checked file or nothing."""
     try:
         with tempfile.TemporaryFile() as file:
-            messages = grid.save_all(fillings, file)
+            messages = writer(file)
             file.seek(0)
             shutil.copyfileobj(file, sys.stdout.buffer)
             sys.stdout.buffer.flush()
@@ -166,54 +179,74 @@ def _write_stream(grid: Grid, fillings: Sequence[Filling]) -> list[str]:
     return messages
 
 
-def _has_new_examples(column: Column, outcomes: Sequence[Outcome]) -> bool:
-    return any(
-        _is_new_example(column, at, each) for at, each in enumerate(outcomes) if each.status == "example"
-    )
-
-
-def _is_new_example(column: Column, at: int, outcome: Outcome) -> bool:
-    return outcome.status == "example" and outcome.value not in (None, column.typed.get(at))
+def _new_examples(filled: Filled) -> dict[int, str]:
+    typed = filled.column.typed
+    return {
+        at: each.value
+        for at, each in enumerate(filled.outcomes)
+        if each.status == "example" and each.value is not None and each.value != typed.get(at)
+    }
 
 
 def _answer(outcome: Outcome) -> str:
     return (outcome.value or "") if outcome.status in ("ok", "unsure") else ""
 
 
-def entries_of(filled: Filled, refused: dict[int, str]) -> Iterator[Entry]:
+def entries_of(filled: Filled, refused: dict[int, str]) -> Entries:
     """Adds to `refused` the rows whose answer the file cannot take."""
-    column, outcomes, note, terms = filled[:4]
-    kept = {*filled.kept, *column.vetoed}
-    for at, (row, outcome) in enumerate(zip(column.row_numbers, outcomes, strict=True)):
-        status, reason = outcome.status, note(outcome)
-        is_new_example = status == "example" and _is_new_example(column, at, outcome)
-        if at in kept and not is_new_example:
-            if at in column.restored:
-                yield column.restored[at]
-            continue
+    column, outcomes = filled.column, filled.outcomes
+    statuses: list[Status | None] = [each.status for each in outcomes]
+    new = _new_examples(filled) if "example" in {*statuses} else {}
+    kept = {*filled.kept, *column.vetoed} - new.keys()
+    answers = [each.value if each.status in ("ok", "unsure") else None for each in outcomes]
+    for at in (*column.typed, *kept):
+        answers[at] = None
+    texts = [answer or "" for answer in answers]
+    for at, example in new.items():
+        texts[at] = example or BLANK
+    values = _stored(column, texts, refused)
+    for at in refused:
+        statuses[at] = "example" if at in column.typed else "rejected"
+    entries = Entries(column.row_numbers, values, statuses, [None] * len(texts), [""] * len(texts))
+
+    if column.layout.confidence is not None or column.layout.note is not None:
+        kinds, index = distinct(
+            [(each.status, each.reason, each.confidence, each.guess) for each in outcomes]
+        )
+        alike = [
+            Outcome(status, None, reason, chance, guess=guess) for status, reason, chance, guess in kinds
+        ]
         # Rounded down, so that a rejected row never seems to have reached the threshold.
-        confidence = outcome.confidence and int(outcome.confidence * 100 + 1e-4) / 100
-        example = column.typed.get(at)
-        stored: Value | None = None if at in column.fixed or example is not None else ""
-        checks = ""
-        if is_new_example or (example is None and _answer(outcome)):
-            text = outcome.value or BLANK
-            fits = at not in column.fixed and len(text) <= MAX_CELL_LENGTH
-            if not fits or (spelled := column.spell(text)) is None:
-                refused[at] = _obstacle(column, at, text)
-                status = "rejected" if example is None else "example"
-                reason, confidence = f"{refused[at]}; not written: {text}", None
-            elif is_new_example:
-                stored, example = spelled, outcome.value
-            elif column.layout.note is None:
-                stored = spelled
-            else:
-                stored, checks = spelled, answer_checks(text, spelled, column.inputs[at], terms)
-        elif example is None and outcome.value == "" and status in ("ok", "unsure"):
-            checks = answer_checks("", "", column.inputs[at], terms)
-        if example is not None and status == "example":
-            checks = example_checks(example, column.inputs[at])
-        yield Entry(row, stored, status, confidence, write_note(reason, checks, column.remarks.get(at, "")))
+        rounded = [each.confidence and int(each.confidence * 100 + 1e-4) / 100 for each in alike]
+        entries.confidences = each_of(rounded, index)
+        openings = each_of([opening_of(filled.note(each)) for each in alike], index)
+        for at, why in refused.items():
+            entries.confidences[at], openings[at] = None, opening_of(f"{why}; not written: {texts[at]}")
+            answers[at] = None
+        checks = answer_checks(texts, values, column.inputs, filled.terms)
+        checks = ["" if answer is None else own for answer, own in zip(answers, checks, strict=True)]
+        for at, example in (column.typed | {at: new[at] for at in new.keys() - refused}).items():
+            if statuses[at] == "example":
+                checks[at] = example_checks(example, column.inputs[at])
+        entries.notes = write_notes(openings, checks, column.remarks)
+
+    for at in kept:
+        statuses[at] = None
+        if restored := column.restored.get(at):
+            _, values[at], statuses[at], entries.confidences[at], entries.notes[at] = restored
+    return entries
+
+
+def _stored(column: Column, texts: list[str], refused: dict[int, str]) -> list[Value | None]:
+    """What each target cell gets. With no text it is cleared, unless it is the user's or may not change."""
+    spell = column.spell
+    values = [text and (spell(text) if len(text) <= MAX_CELL_LENGTH else None) for text in texts]
+    unfit = [] if all(values) else [at for at, value in enumerate(values) if value is None]
+    for at in sorted({*unfit, *(at for at in column.fixed if texts[at])}):
+        refused[at], values[at] = _obstacle(column, at, texts[at]), ""
+    for at in (*column.fixed, *column.typed):
+        values[at] = values[at] or None
+    return values
 
 
 def _obstacle(column: Column, at: int, text: str) -> str:

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from wrangler.sheets.blocks import Changes, changes_in
 from wrangler.sheets.grid import Cells, Filling, Speller
-
-Changes = dict[int, dict[int, str | float | None]]
-"""By column and then by position in the block. An empty text clears a target's cell."""
 
 
 @dataclass
@@ -31,13 +29,4 @@ class ParquetBlock:
         return lambda text: text if text.isascii() or text.encode(errors="replace").decode() == text else None
 
     def changed(self, fillings: Sequence[Filling]) -> Changes:
-        changes: Changes = {}
-        for layout, entries in fillings:
-            own = {entry.row - self.rows.start: entry for entry in entries}
-            changes[layout.target] = {
-                at: each.value for at, each in own.items() if isinstance(each.value, str)
-            }
-            for flag in ("status", "confidence", "note"):
-                if (column := getattr(layout, flag)) is not None:
-                    changes[column] = {at: getattr(entry, flag) for at, entry in own.items()}
-        return changes
+        return changes_in(self.rows, fillings)

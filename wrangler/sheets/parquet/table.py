@@ -10,9 +10,10 @@ import pyarrow.parquet as pq
 
 from wrangler.errors import WranglerError
 from wrangler.sheets import blocks
+from wrangler.sheets.blocks import Changes
 from wrangler.sheets.grid import TOP_ROWS, Cells, Filling, Grid, Layout
 from wrangler.sheets.parquet import values
-from wrangler.sheets.parquet.block import Changes, ParquetBlock
+from wrangler.sheets.parquet.block import ParquetBlock
 from wrangler.sheets.parquet.writing import Writer
 from wrangler.sheets.text.encoding import Opener
 
@@ -74,8 +75,7 @@ class ParquetTable(Grid):
         return None
 
     def save_all(self, fillings: Sequence[Filling], file: IO[bytes]) -> list[str]:
-        listed = [(layout, list(entries)) for layout, entries in fillings]
-        parts = (block.changed(blocks.within(listed, block.rows)) for block in self.blocks(1, []))
+        parts = (block.changed(fillings) for block in self.blocks(1, []))
         return self.join([layout for layout, _ in fillings], parts, file)
 
     def blocks(self, header_row: int, columns: Sequence[int]) -> Iterator[ParquetBlock]:

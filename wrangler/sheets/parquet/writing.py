@@ -10,9 +10,9 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from wrangler.sheets.blocks import Changes
 from wrangler.sheets.grid import Layout, new_headers
 from wrangler.sheets.parquet import values
-from wrangler.sheets.parquet.block import Changes
 
 Batch = Any
 
@@ -62,11 +62,8 @@ class Writer:
             for batch, changes in zip(batches(), parts, strict=True):
                 pickle.dump(changes, held)
                 for column in doubtful - self._retyped:
-                    old = batch.column(column)
-                    if (
-                        values.as_type(self._answers(column, changes, len(old)), old, column in self._dates)
-                        is None
-                    ):
+                    answers = self._answers(column, changes)
+                    if values.as_type(answers, batch.column(column), column in self._dates) is None:
                         self._retyped.add(column)
             end = held.tell()
             held.seek(0)
@@ -92,7 +89,7 @@ class Writer:
                     self._merged(column, changes, old) if column in self._changed else old
                     for column, old in enumerate(batch.columns)
                 ]
-                columns += [self._answers(column, changes, batch.num_rows) for column in self._new]
+                columns += [self._answers(column, changes) for column in self._new]
                 group.append(pa.RecordBatch.from_arrays(columns, schema=schema))
                 if (size := size + group[-1].nbytes) >= _GROUP_BYTES:
                     writer.write_table(pa.Table.from_batches(group))
@@ -103,12 +100,14 @@ class Writer:
     def _type(self, column: int) -> values.Type:
         return pa.float64() if column in self._confidences else pa.string()
 
-    def _answers(self, column: int, changes: Changes, rows: int) -> values.Array:
-        found = map(changes[column].get, range(rows))
-        return pa.array([None if value == "" else value for value in found], self._type(column))
+    def _answers(self, column: int, changes: Changes) -> values.Array:
+        own = changes[column]
+        return pa.array(
+            own if all(own) else [None if each == "" else each for each in own], self._type(column)
+        )
 
     def _merged(self, column: int, changes: Changes, old: values.Array) -> values.Array:
-        own, is_dates, new = changes[column], column in self._dates, self._answers(column, changes, len(old))
+        own, is_dates, new = changes[column], column in self._dates, self._answers(column, changes)
         if column in self._retyped:
             is_numbers = column in self._confidences
             old = (
@@ -118,7 +117,9 @@ class Writer:
             )
         # A cell that is empty already keeps its own way of being so.
         texts = old.to_pylist() if values.is_text(old.type) else [None] * len(old)
-        is_new = pa.array([at in own and own[at] != text for at, text in enumerate(texts)], pa.bool_())
+        is_new = pa.array(
+            [each not in (None, text) for each, text in zip(own, texts, strict=True)], pa.bool_()
+        )
         is_plain = column in self._confidences or values.is_text(old.type)
         return values.merged(
             old, new.cast(old.type) if is_plain else values.as_type(new, old, is_dates), is_new

@@ -8,11 +8,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
+from operator import add
 from typing import Any
 
 from wrangler.sheets.grid import TOP_ROWS, Top
 from wrangler.sheets.headers import find_header, names_found
 from wrangler.sheets.text.encoding import LONGEST_RECORD
+from wrangler.sheets.text.records import Even, Parsed, Records
 
 # Where two fit equally well, the comma is the likelier to be part of a value.
 _SEPARATORS = "\t;|,"
@@ -33,6 +35,11 @@ Batches = Iterable[list[str]]
 def lines_of(text: str) -> list[str]:
     """str.splitlines also breaks at characters that are ordinary text in a table."""
     return io.StringIO(text, newline="").readlines()
+
+
+def texts_of(batches: Iterable[Records]) -> Iterator[str]:
+    """Each record, with its line end."""
+    return chain.from_iterable(map(add, *records.lines()) for records in batches)
 
 
 def _own_csv() -> Any:
@@ -86,26 +93,27 @@ class Dialect:
                 yield lines[start], list(map(self._value, fields))
                 start += 1
 
-    def split(self, batches: Batches) -> Iterator[tuple[list[str], list[list[str]]]]:
-        """Whole records and their values, a batch at a time. A record may go on in the next batch."""
+    def split(self, batches: Batches) -> Iterator[Records]:
+        """Whole records, a batch at a time. A record may go on in the next batch."""
         held: list[str] = []
         done = size = failed = 0
         for lines in chain(batches, [[]]):
+            if not held and self._is_plain and (even := Even.of(lines, self.separator)):
+                done += len(lines)
+                yield even
+                continue
             held += lines
             size += sum(map(len, lines))
             # Doubling keeps the work on a very long record in step with its length.
             if lines and size < 2 * failed:
                 continue
-            records, rows, used = self._whole_records(held)
+            texts, rows, used = self._whole_records(held)
             held, done = held[used:], done + used
             size = failed = sum(map(len, held))
-            if records:
-                yield records, rows
+            if texts:
+                yield Parsed(texts, rows)
             if held and (not lines or size > LONGEST_RECORD):
                 raise UnclosedQuote(done)
-
-    def values(self, records: list[str]) -> list[list[str]]:
-        return self._whole_records(records)[1]
 
     def fields(self, body: str) -> list[str]:
         """Split a record without its line end, keeping each field's quotes and padding."""
@@ -122,12 +130,12 @@ class Dialect:
             return '"' + text.replace('"', '\\"' if self.backslashes else '""') + '"'
         return self.padding + text if column else text
 
-    def column(self, texts: list[str], column: int) -> list[str]:
-        """Spell the values of a new column, of which an empty one takes nothing."""
+    def column(self, texts: list[Any], column: int) -> list[str]:
+        """Spell the values of a new column, of which an empty one or None takes nothing."""
+        texts = texts if all(texts) else [text or "" for text in texts]
         joined = "\0" + "\0".join(texts)
-        is_plain = not (self.quote_all or self.backslashes or self.padding)
         has_marks = any(map(joined.__contains__, _MARKS + self.separator))
-        if is_plain and not has_marks and not _LEADING_SPACE.search(joined):
+        if self._is_plain and not self.quote_all and not has_marks and not _LEADING_SPACE.search(joined):
             return texts
         return [text and self.field(text, column) for text in texts]
 
@@ -142,7 +150,7 @@ class Dialect:
         r"""The index of the first line with an open quote, or with \" in quotes that do not pair up."""
         line, escaped = 0, None
         try:
-            for record in chain.from_iterable(records for records, _ in self.split(batches)):
+            for record in texts_of(self.split(batches)):
                 if '\\"' in record or (escaped is not None and '"' in record):
                     fields = [field.lstrip(self.padding) for field in self.fields(record.rstrip("\r\n"))]
                     if any(field.startswith('"') and '\\"' in field for field in fields):
@@ -181,6 +189,10 @@ class Dialect:
             escapechar="\\" if self.backslashes else None,
             strict=True,
         )
+
+    @property
+    def _is_plain(self) -> bool:
+        return not (self.backslashes or self.padding)
 
     @cached_property
     def _quoted(self) -> re.Pattern[str]:

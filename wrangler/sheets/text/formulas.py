@@ -1,6 +1,7 @@
 """Keeping written text from running as a formula when a spreadsheet opens the file."""
 
 import re
+from collections.abc import Sequence
 
 _STARTS_FORMULA = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r])")
 _NEGATIVE_NUMBER = re.compile(r"-[$€£]?[.,]?\d[\d.,]*([eE][+-]?\d+)?%?")
@@ -16,6 +17,10 @@ def escape(text: str, keep_signed_digits: bool = False) -> str:
     if not _STARTS_FORMULA.match(text) or _NEGATIVE_NUMBER.fullmatch(text):
         return text
     return text if keep_signed_digits and is_signed_digits(text) else "'" + text
+
+
+def escape_all(texts: Sequence[str | None]) -> list[str | None]:
+    return [text if not text or text[0].isalnum() else escape(text) for text in texts]
 
 
 def unescape(text: str) -> str:

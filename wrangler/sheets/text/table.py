@@ -2,8 +2,11 @@
 
 import io
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO
@@ -12,9 +15,11 @@ from wrangler.errors import UsageError, WranglerError
 from wrangler.sheets import blocks
 from wrangler.sheets.grid import Cells, Filling, Grid, Layout, Speller
 from wrangler.sheets.origin import label
-from wrangler.sheets.text.dialect import MixedQuotes, UnclosedQuote, detect, lines_of, top_rows
+from wrangler.sheets.text import formulas
+from wrangler.sheets.text.block import Cut, Extent, TextBlock, speller
+from wrangler.sheets.text.dialect import MixedQuotes, UnclosedQuote, detect, lines_of, texts_of, top_rows
 from wrangler.sheets.text.encoding import BOM, Opener, find_encoding, text_of, write_text
-from wrangler.sheets.text.records import Extent, Records, TextBlock
+from wrangler.sheets.text.records import Even, Records
 from wrangler.sheets.text.widths import Columns
 
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(\r\n|\r|\n)', re.IGNORECASE)
@@ -23,6 +28,8 @@ _BLOCK_CHARACTERS = 1 << 20
 
 
 class TextTable(Grid):
+    unescape = staticmethod(formulas.unescape)
+
     def __init__(
         self,
         opener: Opener,
@@ -62,7 +69,7 @@ class TextTable(Grid):
                 " and the file's quotes pair up neither with the backslash as an escape nor without.",
                 'Write each quote inside a quoted value as "".',
             ) from None
-        self.top = top_rows(values for _, values in self._dialect.records(self._kept.texts))
+        self.top = top_rows(self._values())
         if not named and self._dialect.separator != usual and self.width(0) == 1:
             self.messages.append(
                 f"{self._name} is read as one column whose values may hold {usual!r}."
@@ -71,9 +78,9 @@ class TextTable(Grid):
 
     def check_widths(self, header_row: int) -> None:
         """Stop at a row with more fields than the header, unless its values are plainly in their columns."""
-        width = self._kept.width_of(header_row)
-        rows = self._kept.filled_below(header_row)
-        counts = Counter(map(self._kept.width_of, rows)) + self._later_widths
+        counts, width = self._filled_widths.copy(), 0
+        for values in islice(self._values(), header_row):
+            counts[width := len(values)] -= _is_filled(values)
         if not (wide := sum(count for fields, count in counts.items() if fields > width)):
             return
         # Some programs end every row but the header with a separator.
@@ -86,11 +93,12 @@ class TextTable(Grid):
                 len(values) == usual and not "".join(values[width:]).strip() and values[width - 1][:1] != " "
             )
 
-        regular = list(filter(is_regular, self._kept.values(rows[:_SAMPLED_ROWS])))
+        filled = filter(_is_filled, islice(self._values(), header_row, None))
+        regular = list(filter(is_regular, islice(filled, _SAMPLED_ROWS)))
         columns = Columns(width, regular, are_most=wide <= counts.total() / 2)
         with_extras = None
-        for row, values in enumerate(chain.from_iterable(rows for _, rows in self._split()), 1):
-            if row <= header_row or len(values) <= width or not "".join(values).strip():
+        for row, values in enumerate(self._values(), 1):
+            if row <= header_row or len(values) <= width or not _is_filled(values):
                 continue
             if not (is_regular(values) or columns.are_kept_by(values)):
                 raise WranglerError(
@@ -107,59 +115,72 @@ class TextTable(Grid):
             )
 
     def rows_below(self, header_row: int) -> Sequence[int]:
-        return self._kept.rows_in(self._extent(header_row))
+        extent = self._extent(header_row)
+        parts = [replace(block, extent=extent).rows for block in self._kept]
+        if all(isinstance(part, range) for part in parts):
+            return range(extent.first, min(extent.last, self._kept[-1].end) + 1)
+        return list(chain.from_iterable(parts))
 
     def width(self, header_row: int) -> int:
-        return max(self._later_width, max(self._kept.widths[max(header_row - 1, 0) :], default=0))
+        return max((width for width, last in self._last_of_width.items() if last >= header_row), default=0)
 
     def room(self, header_row: int, start: int, count: int) -> int:
         return max(start, self.width(header_row))
 
     def read(self, columns: Sequence[int], rows: Sequence[int]) -> list[Cells]:
-        return self._kept.read(columns, rows)
+        found = {column: Cells([""] * bisect_left(rows, 1)) for column in columns if column < self.width(0)}
+        for n, cut in enumerate(self._cuts if found else ()):
+            if own := rows[bisect_left(rows, cut.rows.start) : bisect_left(rows, cut.rows.stop)]:
+                for whole, part in zip(found.values(), self._block(n).read([*found], own), strict=True):
+                    whole.texts += part.texts
+        return [found.get(column) or Cells([""] * len(rows)) for column in columns]
 
     def choices(self, column: int, rows: Sequence[int]) -> None:
         return None
 
-    def unescape(self, text: str) -> str:
-        return self._kept.unescape(text)
-
     def speller(self, cells: Cells, examples: Sequence[int]) -> Speller:
-        return self._kept.speller(cells, examples)
+        return speller(self._encoding.codec, [cells.texts[at] for at in examples])
 
     def save_all(self, fillings: Sequence[Filling], file: IO[bytes]) -> list[str]:
-        return self.join([], self._kept.spliced(fillings), file)
+        return self.join([], (self._block(n).changed(fillings) for n in range(len(self._kept))), file)
 
     def blocks(self, header_row: int, columns: Sequence[int]) -> Iterator[TextBlock]:
         extent, codec = self._extent(header_row), self._encoding.codec
         with text_of(self._opener, codec) as text:
             text.read(len(self._preamble))
-            for before, end, characters in self._cuts:
-                yield TextBlock(text.read(characters), codec, self._dialect, before, end, extent)
+            for cut in self._cuts:
+                yield TextBlock(text.read(cut.characters), codec, self._dialect, cut, extent)
 
     def join(self, layouts: Sequence[Layout], parts: Iterable[str], file: IO[bytes]) -> list[str]:
         return write_text(chain([self._preamble], parts), self._encoding, file)
 
     def _survey(self, head: int | None) -> None:
         """Read every record once. Of those past the head, only their places and widths are kept."""
-        self._kept = Records(self._encoding.codec, self._dialect)
-        self._cuts: list[tuple[int, int, int]] = []
-        self._later_widths: Counter[int] = Counter()
-        self._later_width = self._last = self.length = 0
-        for texts, rows in self._split():
-            is_kept = head is None or len(self._kept.filled) < head
-            part = self._kept if is_kept else Records(self._encoding.codec, self._dialect, self.length)
-            part.extend(texts, rows)
-            if not is_kept:
-                is_full = len(part.filled) == len(texts)
-                self._later_widths.update(part.widths if is_full else map(part.width_of, part.filled))
-                self._later_width = max(self._later_width, max(part.widths))
-            self._cuts.append((self.length, part.end, sum(map(len, texts))))
-            self._last, self.length = part.filled[-1] if part.filled else self._last, part.end
+        self._kept: list[TextBlock] = []
+        self._cuts: list[Cut] = []
+        self._filled_widths: Counter[int] = Counter()
+        self._last_of_width: dict[int, int] = {}
+        self._last = self.length = 0
+        # A copy is read, as a block that has been read takes several times the room.
+        self._block = lru_cache(maxsize=2)(lambda n: replace(self._kept[n]))
+        for records in self._split():
+            widths, filled = records.widths, records.filled
+            rows, form = range(self.length + 1, self.length + 1 + len(widths)), None
+            is_kept = head is None or self._filled_widths.total() < head
+            if isinstance(records, Even):
+                form = records.form
+                self._filled_widths[form.width] += form.lines
+                self._last_of_width[form.width] = rows[-1]
+            else:
+                self._filled_widths.update(map(widths.__getitem__, filled))
+                self._last_of_width.update(zip(widths, rows, strict=True))
+            self._cuts.append(cut := Cut(rows, len(records.text), form))
+            if is_kept:
+                self._kept.append(TextBlock(records.text, self._encoding.codec, self._dialect, cut))
+            self._last, self.length = rows[filled[-1]] if filled else self._last, rows[-1]
 
     def _extent(self, header_row: int) -> Extent:
-        first = header_row + 1 if header_row else next(iter(self._kept.filled), 1)
-        return Extent(first, self._last, self.width(header_row))
+        return Extent(header_row + 1 if header_row else min(self.top), self._last, self.width(header_row))
 
     def _lines(self) -> Iterator[list[str]]:
         with text_of(self._opener, self._encoding.codec) as text:
@@ -170,13 +191,20 @@ class TextTable(Grid):
                     lines[len(lines) * n // count : len(lines) * (n + 1) // count] for n in range(count)
                 )
 
-    def _split(self) -> Iterator[tuple[list[str], list[list[str]]]]:
+    def _split(self) -> Iterator[Records]:
         return self._dialect.split(self._lines())
+
+    def _values(self) -> Iterator[list[str]]:
+        return chain.from_iterable(self._split())
 
     def _line(self, row: int) -> int:
         """A record can take several lines."""
-        records = islice(chain.from_iterable(texts for texts, _ in self._split()), row - 1)
+        records = islice(texts_of(self._split()), row - 1)
         return self._first_line + sum(len(lines_of(text)) if '"' in text else 1 for text in records)
+
+
+def _is_filled(values: list[str]) -> bool:
+    return bool("".join(values).strip())
 
 
 def _mark(separator: str) -> str:
