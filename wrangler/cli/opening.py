@@ -10,10 +10,9 @@ from wrangler.cli.terminal import tell
 from wrangler.engine import flow
 from wrangler.engine.consent import Consent
 from wrangler.engine.plan import Plan
-from wrangler.errors import UsageError
 from wrangler.lms.route import ModelRung
 from wrangler.routes.ladder import Ladder, build_ladder
-from wrangler.targets import Target, targets_of
+from wrangler.targets import Target, guessed, targets_of
 
 
 def reading_of(options: JobOptions) -> dict[str, Any]:
@@ -29,13 +28,7 @@ def open_table(options: JobOptions) -> sheets.Table:
 def open_targets(options: JobOptions, table: sheets.Table, flags: sheets.FlagChoice = "all") -> list[Target]:
     source, names = options.source or [], options.target or []
     if not source or not names:
-        try:
-            names = names or sheets.filled_together(table, source)
-            guess = sheets.guess_columns(table, source, next(iter(names), None))
-        except UsageError as error:
-            missing = "" if "is missing" in error.cause else f"{'--from' if names else '--to'} is missing. "
-            raise UsageError(missing + error.cause, error.remedy) from None
-        source, names = guess.source, names or [guess.target]
+        source, names = guessed(table, source, names)
         tell(f"Filling {_quoted(names)} from {_quoted(source)}. Use --to and --from for other columns.")
     columns = table.columns(source, names, flags)
     targets = targets_of(

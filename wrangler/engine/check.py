@@ -68,9 +68,18 @@ class Verdicts(NamedTuple):
         if self.by[row] < 0:
             return next((reply.doubts[row] for reply in reversed(heard) if reply.doubts[row]), None)
         best, answer = self.replies[self.by[row]], self.answers[row]
-        for reply in sorted(heard, key=lambda reply: (-reply.opinion.hidden[row], reply is not best)):
-            is_telling = reply.opinion.hidden[row] >= 0.5 and reply.track.rate > 0.7
-            if (is_telling or reply.opinion.answers[row] == answer) and (doubt := reply.doubts[row]):
+        # Another route speaks only if it has done well, sees something new, and has no other answer in mind.
+        telling = [
+            reply
+            for reply in heard
+            if reply.opinion.hidden[row] >= 0.5
+            and reply.track.rate > 0.7
+            and reply.opinion.answers[row] in (answer, None)
+        ]
+        agreeing = [reply for reply in heard if reply.opinion.answers[row] == answer]
+        agreeing.sort(key=lambda reply: (reply is not best or reply.track.rate <= 0.7, -reply.track.rate))
+        for reply in sorted(telling, key=lambda reply: -reply.opinion.hidden[row]) + agreeing:
+            if doubt := reply.doubts[row]:
                 return Reason._make(doubt)
         for reply in self.replies:
             if reply.opinion.odds[row] > -1 and (other := reply.opinion.answers[row]) != answer:
