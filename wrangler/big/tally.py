@@ -20,10 +20,11 @@ class Rows(Sequence[Outcome]):
     def __init__(self, outcomes: Iterable[Outcome] = ()) -> None:
         self.kinds: Counter[Outcome] = Counter()
         self._wordings: dict[str, list[Reason]] = {}
+        # A summary tells apart the reasons of rejects, and the copies of examples, which are certain.
         alike = Counter(
             [
                 (each.status, each.reason, each.confidence, each.route, each.guess is not None)
-                if each.status == "rejected"
+                if each.status == "rejected" or each.confidence == 1
                 else (each.status, None, each.confidence, each.route, False)
                 for each in outcomes
             ]
