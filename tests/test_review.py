@@ -12,14 +12,17 @@ from hosted.scripted_server import ScriptedServer
 from rich.cells import cell_len
 
 from wrangler import sheets
+from wrangler.assessor.store import load_assessor
 from wrangler.cli import opening
 from wrangler.cli.options import JobOptions
+from wrangler.engine import flow
 from wrangler.review import view
 from wrangler.review.app import ReviewApp
 from wrangler.review.dialogs import Choice
 from wrangler.review.picker import Picker
 from wrangler.review.state.review import Review
 from wrangler.review.state.spot_check import SpotCheck
+from wrangler.review.state.stopping import only_while
 from wrangler.storage.paths import data_folder
 from wrangler.storage.recipes import read_recipe
 
@@ -153,6 +156,24 @@ def test_asking_takes_confirmations_corrections_and_skips_until_nothing_is_left(
     app = drive(opened(rows, min_confidence=1), script)
     assert sorted(asked) == sorted(raw for raw, clean in rows if not clean)
     assert app.review.state.typed == {("not known yet, sorry",): "no", ("REF-62/north",): "north 62"}
+
+
+def test_a_pass_stops_when_it_is_no_longer_wanted_and_can_be_made_again():
+    review = opened([(f"INV-{n}/north", f"north {n}" * (n < 14)) for n in range(10, 700)], models="free")
+    wishes = iter([True] * 3)
+    with only_while(lambda: next(wishes, False)):
+        snapshot(review)
+        pytest.fail("The pass ran to its end.")
+    job, rungs = review.state.job, opening.open_ladder(JobOptions(None, models="free")).rungs(load_assessor())
+    assert snapshot(review).distinct == flow.plan_job(job, rungs, load_assessor(), review.settings).preview()
+
+
+def test_a_long_column_is_sampled_once_and_fitted_as_the_command_would():
+    review = opened([(f"INV-{n}/north", f"north {n}" * (n < 14)) for n in range(10, 3100)])
+    asked = snapshot(review).plan.assessment.fit.task.sample[0]
+    review.teach({asked: f"north {asked[0][4:-6]}"})
+    state = review.state
+    assert len(state.pool) < 3000 and snapshot(review).plan.assessment.fit.task == state.job.task(state.rungs)
 
 
 def test_a_closed_list_completes_and_queries_other_answers():

@@ -37,9 +37,13 @@ def _wrangle(
     """Fill a spreadsheet column from a few examples, and know which cells to trust."""
 
 
-def main() -> None:
-    # A table is millions of small objects with no cycles, which the collector would walk again and again.
+def collect_seldom() -> None:
+    """A table is millions of small objects with no cycles, which the collector would walk again and again."""
     gc.set_threshold(200_000)
+
+
+def main() -> None:
+    collect_seldom()
     for stream in (sys.stdout, sys.stderr):
         # Windows writes pipes in its code page, which lacks most letters.
         if isinstance(stream, io.TextIOWrapper):

@@ -22,10 +22,10 @@ from wrangler.review.grid import Grid
 from wrangler.review.state.listing import Lines, Listing
 from wrangler.review.state.review import Review
 from wrangler.review.state.snapshot import Snapshot
+from wrangler.review.state.stopping import checkpoint, only_while
+from wrangler.review.state.target import LONG_COLUMN
 from wrangler.task import Outcome
 
-# From so many distinct inputs, a sample is assessed before the whole column.
-LONG_COLUMN = 3000
 _PANELS_WIDTH = 46
 _Result = TypeVar("_Result")
 
@@ -42,9 +42,9 @@ class ReviewView(App[None]):
         self.latest: Snapshot | None = None
         """Never behind, but it may cover only a sample."""
         self.asking: Asking | None = None
-        self._glanced: dict[int, Outcome] = {}
-        self._shown_target, self._turn, self._visited = review.current, 0, 0
-        self._one_column = threading.Lock()
+        self.glanced: dict[int, Outcome] = {}
+        """The rows in view, until `latest` has them."""
+        self._shown_target, self._visited = review.current, 0
         # Every target has the same inputs.
         self.grid = Grid(review.state.target.job, self.outcome)
         self.heading, self.message = Static(id="heading"), Static(id="message")
@@ -74,7 +74,7 @@ class ReviewView(App[None]):
     def outcome(self, row: int) -> Outcome | None:
         if self.latest and row in self.latest:
             return self.latest[row]
-        return self._glanced.get(row) or (self.snapshot[row] if self.snapshot else None)
+        return self.glanced.get(row) or (self.snapshot[row] if self.snapshot else None)
 
     def current(self, *rows: int) -> Snapshot | None:
         """For these rows, or else for all. Acting on a stale one could teach an answer that is not shown."""
@@ -122,13 +122,13 @@ class ReviewView(App[None]):
 
     def update(self, news: str = "") -> None:
         """Assess the rows again: those in view, then a sample if the column is long, and then all."""
-        self._turn, self._visited, self.latest = self._turn + 1, 0, None
+        self._visited, self.latest = 0, None
         if self._shown_target != self.review.current:
-            self._shown_target, self.snapshot, self._glanced = self.review.current, None, {}
+            self._shown_target, self.snapshot, self.glanced = self.review.current, None, {}
             self.column_panel.update("")
             self._list(list(self.review.state.target.job.copies.values()))
         self._head()
-        self._work_out(self._turn, news)
+        self._work_out(news)
 
     def say(self, *sentences: str) -> None:
         self.message.update(plain(" ".join(filter(None, sentences))))
@@ -145,7 +145,7 @@ class ReviewView(App[None]):
             )
 
     @work(exclusive=True, group="assessing")
-    async def _work_out(self, turn: int, news: str) -> None:
+    async def _work_out(self, news: str) -> None:
         state, settings, listing = self.review.state, self.review.settings_left, self.listing
         job, in_view, before = state.target.job, self.grid.rows_in_view, self.snapshot
         asked = before.questions if before else []
@@ -155,17 +155,16 @@ class ReviewView(App[None]):
             _ = found.questions
             return found
 
-        def whole() -> tuple[Snapshot, Text, Lines, list[str]] | None:
-            with self._one_column:
-                if turn != self._turn:
-                    return None
-                found = state.snapshot(settings)
-                _ = found.questions
-                about = panels.about_column(self.review, state, found)
-                return found, about, listing.lines(job, found), panels.change(before, found)
+        def whole() -> tuple[Snapshot, Text, Lines, list[str]]:
+            found = state.snapshot(settings)
+            checkpoint()
+            _ = found.questions
+            checkpoint()
+            about = panels.about_column(self.review, state, found)
+            return found, about, listing.lines(job, found), panels.change(before, found)
 
         with self.reported():
-            self._glanced = await _in_thread(lambda: state.glance(in_view, settings))
+            self.glanced = await _in_thread(lambda: state.glance(in_view, settings))
             self._arrange()
             if len(job.copies) >= LONG_COLUMN:
                 self.latest = await _in_thread(sample)
@@ -175,10 +174,8 @@ class ReviewView(App[None]):
                 if self.asking and self.asking.next_row(self.latest) is not None:
                     self.ask_next()
                     return
-            if not (found := await _in_thread(whole)):
-                return
-            self.snapshot, about, lines, changes = found
-            self.latest, self._glanced = self.snapshot, {}
+            self.snapshot, about, lines, changes = await _in_thread(whole)
+            self.latest, self.glanced = self.snapshot, {}
             self.column_panel.update(about)
             self._list(lines) if listing == self.listing else self.look(self.listing)
             if news or changes:
@@ -204,15 +201,17 @@ class ReviewView(App[None]):
 
 
 async def _in_thread(compute: Callable[[], _Result]) -> _Result:
-    """Unlike a worker's thread, this one does not hold up quitting."""
+    """Unlike a worker's thread, this one stops soon after it is cancelled, and does not hold up quitting."""
     future: Future[_Result] = Future()
 
     def run() -> None:
         try:
-            future.set_result(compute())
+            with only_while(lambda: not waiting.cancelled()):
+                future.set_result(compute())
         except Exception as error:
             future.set_exception(error)
 
     future.set_running_or_notify_cancel()
+    waiting = asyncio.wrap_future(future)
     threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(future)
+    return await waiting

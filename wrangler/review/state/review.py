@@ -40,7 +40,7 @@ class Review:
         self._ladder, self._changing = ladder, threading.RLock()
         assessor, file = load_assessor(), str(destination.origin.path.resolve())
         rungs = ladder.rungs(assessor)
-        self.states = [TargetState(target.proven(ladder.models), rungs, assessor) for target in targets]
+        self.states = [TargetState.opened(each.proven(ladder.models), rungs, assessor) for each in targets]
         self.current = 0
         self._drafts = [Drafts(file, *each.column.source_names, each.column.target_name) for each in targets]
         self._saved = self._work

@@ -1,5 +1,6 @@
 """One target under one set of typed answers."""
 
+import heapq
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,9 +17,13 @@ from wrangler.engine.recipe import Fitted, fit_job
 from wrangler.engine.run import Result
 from wrangler.engine.settings import Settings
 from wrangler.review.state.snapshot import Snapshot
+from wrangler.review.state.stopping import checkpoint, stoppable
 from wrangler.routes.protocol import UNREACHED, Rung
 from wrangler.targets import Target
-from wrangler.task import Answered, Input, Outcome
+from wrangler.task import Answered, Input, Outcome, scatter
+
+LONG_COLUMN = 3000
+"""From so many distinct inputs, a sample is assessed before the whole column."""
 
 
 class Runs(NamedTuple):
@@ -38,9 +43,22 @@ class TargetState:
     target: Target
     rungs: Sequence[Rung]
     assessor: Assessor
+    pool: Sequence[int] | None
+    """The rows that each fit's sample is drawn from; None for all."""
     typed: Mapping[Input, str] = field(default_factory=dict)
     """On the screen, as against in the file."""
     runs: Runs | None = None
+
+    @staticmethod
+    def opened(target: Target, rungs: Sequence[Rung], assessor: Assessor) -> "TargetState":
+        """Sampling a long column takes longer than a fit, so it is done once, with rows to spare."""
+        job, pool = target.job, None
+        # Which reading of a number the examples follow can be told only on the whole job.
+        if len(job.copies) >= LONG_COLUMN and not job.exact:
+            drawn = job.task(rungs).sample
+            spare = heapq.nsmallest(2 * len(drawn), job.counts, key=scatter)
+            pool = sorted({job.copies[cells][0] for cells in (*drawn, *spare)})
+        return TargetState(target, list(map(stoppable, rungs)), assessor, pool)
 
     @cached_property
     def job(self) -> Job:
@@ -97,12 +115,18 @@ class TargetState:
         return Runs(self.typed, list(answered.values()), kept | reached, {**before.tracks, **result.tracks})
 
     def _snapshot(self, assessment: Assessment, rows: Sequence[int], settings: Settings) -> Snapshot:
-        return Snapshot(Plan(assessment, settings), rows, self.runs.outcomes if self.runs else {})
+        checkpoint()
+        plan = Plan(assessment, settings)
+        checkpoint()
+        return Snapshot(plan, rows, self.runs.outcomes if self.runs else {})
 
     @cached_property
     def _fitted(self) -> tuple[Job, Fitted]:
         """On the examples alone."""
-        return fit_job(replace(self.job, answered=()), self.rungs, self.assessor)
+        job = replace(self.job, answered=())
+        if self.pool is None:
+            return fit_job(job, self.rungs, self.assessor)
+        return job, fit_job(job.part(self.pool), self.rungs, self.assessor)[1]
 
     @cached_property
     def _remembering(self) -> Fitted:
