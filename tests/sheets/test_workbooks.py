@@ -258,7 +258,7 @@ ODD_SHEETS = {
     "prefixes": PREFIXED,
     "wrong dimension": sheet_xml(ROWS, '<dimension ref="A1"/>'),
     "empty row with an end tag": sheet_xml(ROWS.replace("<row/>", "<row></row>")),
-    "missing row": sheet_xml(ROWS.replace("<row/><row>", "<row r='4' note='a>b'>")),
+    "missing row": sheet_xml(ROWS.replace("<row/><row>", "<row note='a>b r=\"9\"' r = '4'>")),
     "comments and indents": sheet_xml(ROWS.replace("</c>", "</c>\n <!-- </row><c> -->\n")),
     "character data": sheet_xml(ROWS.replace(">a<", "><![CDATA[a]]><")),
     "styled empty cells": sheet_xml(ROWS.replace("</c>", '</c><c r="C1" s="0"/>', 1)),
@@ -302,12 +302,19 @@ def test_excels_last_row_is_filled(tmp_path):
     assert column_of(output).row_numbers == [2, 1_048_576]
 
 
-def test_a_sheet_larger_than_any_buffer_is_filled_in_order(tmp_path):
+def test_a_sheet_larger_than_any_buffer_is_filled_in_order(tmp_path, monkeypatch):
+    monkeypatch.setattr("wrangler.sheets.workbook.index._LARGEST_IN_MEMORY", 1 << 20)
     texts = [f"row {number} {'x' * 400}" for number in range(6_000)]
     path = bare_workbook(
         tmp_path, sheet_xml(HEADER + "".join(f"<row>{inline(text)}</row>" for text in texts))
     )
     assert inputs_of(fill(path), "Clean", "Next") == [text.upper() for text in texts]
+
+
+def test_a_long_sheet_is_chosen_by_its_top(tmp_path):
+    rows = [["Raw"], *([f"row {number}", *range(5)] for number in range(3_000))]
+    path = workbook(tmp_path, rows, lambda sheet: sheet.parent.create_sheet("Read me", 0).append(["Hello"]))
+    assert inputs_of(path)[-1] == "row 2999"
 
 
 def test_the_sheet_is_found_by_its_columns_or_its_name(tmp_path):
@@ -326,6 +333,8 @@ def test_the_sheet_is_found_by_its_columns_or_its_name(tmp_path):
     [
         sheet_xml(ROWS)[:-20],
         sheet_xml(f'<row r="2">{inline("a")}</row><row r="1"/>'),
+        sheet_xml('<row><c r="B1"/><c r="A1"/></row>'),
+        sheet_xml(inline("in no row")),
         sheet_xml('<row><c t="s"><v>7</v></c></row>'),
         '<!DOCTYPE x [<!ENTITY a "aaaa">]>' + sheet_xml(ROWS),
     ],

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from mmap import mmap
 from xml.parsers import expat
 
 _START_TAG = re.compile(rb"""<(?:[^>"']|"[^"]*"|'[^']*')*>""")
@@ -46,7 +47,7 @@ def unescape(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def start_tag(xml: bytes, position: int = 0) -> bytes:
+def start_tag(xml: bytes | mmap, position: int = 0) -> bytes:
     found = _START_TAG.match(xml, position)
     if not found:
         raise ValueError("a tag is cut short")

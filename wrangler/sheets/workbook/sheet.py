@@ -134,9 +134,7 @@ class Sheet(Grid):
     @cached_property
     def _filled_rows(self) -> list[int]:
         index = self._index
-        ends = zip(
-            index.row_numbers[: len(index.row_ends)], index.first_cells, index.first_cells[1:], strict=False
-        )
+        ends = zip(index.row_numbers, index.first_cells, index.first_cells[1:], strict=False)
         return [number for number, first, after in ends if index.cell_filled.find(1, first, after) >= 0]
 
     @cached_property
