@@ -21,8 +21,8 @@ _WORDS = re.compile(r"a(?:[ '’-]a)+")
 
 def sample(inputs: Sequence[Input], rungs: Sequence[Rung]) -> tuple[Input, ...]:
     """Rows at random, one of each rarer layout, and those that settle a convention for the whole column."""
-    keys = np.fromiter(map(scatter, inputs), np.uint64, len(inputs))
-    shuffled = [inputs[n] for n in keys.argsort().tolist()]
+    order = np.fromiter(map(scatter, inputs), np.uint64, len(inputs)).argsort()
+    shuffled = [inputs[n] for n in order[:_SCANNED].tolist()]
     sizes = accumulate(sum(map(len, cells)) for cells in shuffled[:_ROWS])
     count = max(_FEWEST, sum(size <= _CHARACTERS for size in sizes))
     if count >= len(shuffled):
@@ -31,8 +31,8 @@ def sample(inputs: Sequence[Input], rungs: Sequence[Rung]) -> tuple[Input, ...]:
     for position, cells in enumerate(shuffled[: _SCANNED * count // _ROWS]):
         firsts.setdefault(layout(cells), position)
     rare = firsts.values() if len(firsts) <= _LAYOUTS else ()
-    telling = [position for rung in rungs for position in rung.telling(shuffled)]
-    return tuple(shuffled[position] for position in sorted({*range(count), *rare, *telling}))
+    telling = np.flatnonzero(np.isin(order, [n for rung in rungs for n in rung.telling(inputs)])).tolist()
+    return tuple(inputs[order[position]] for position in sorted({*range(count), *rare, *telling}))
 
 
 def layout(cells: Input) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wrangler.rules.committee import Committee, Votes
-from wrangler.rules.evidence import Findings, Objects, objects, picked
+from wrangler.rules.evidence import Findings, Objects, objects
 from wrangler.rules.hidden import CLEAR, PLAIN, SLIGHT, Norm, Pieces, norms, plainest
 from wrangler.rules.search import Program
 from wrangler.rules.terms import DAY_MONTH_ORDER, KINDS, LENGTH, Batch, latest, quoted
@@ -70,25 +70,18 @@ class Branch:
             if positions[own[-1]] - positions[own[0]] < len(own):
                 # A stretch of rows is filled far more quickly than a list of them.
                 at = slice(positions[own[0]], positions[own[-1]] + 1)
-            evidence, found.doubts[at] = self._judge(rows, votes, own, found.evidence["choice"][at])
+            evidence, found.doubts[at] = self._judge(votes, own, found.evidence["choice"][at])
             for name, values in evidence.items():
                 found.evidence[name][at] = values
 
-    def _judge(
-        self, rows: Sequence[Input], votes: Votes, own: Positions, choice: NDArray[Any]
-    ) -> tuple[dict[str, Any], Objects]:
+    def _judge(self, votes: Votes, own: Positions, choice: NDArray[Any]) -> tuple[dict[str, Any], Objects]:
         """Return the evidence and the doubts for the rows that one program answered, all blank or none."""
         number, blank = int(votes.programs[own[0]]), not votes.answers[own[0]]
         program, cells = self.committee.programs[number], self._cells(number, blank)
-        rows = picked(rows, own)
-        answers = votes.answers[own].tolist()
-        pieces = (
-            program.pieces(Batch(rows))
-            if number
-            else {t: picked(texts, own) for t, texts in votes.pieces.items()}
-        )
-        hidden, differences, alike = _hidden(cells, rows, pieces)
-        risk, risks = _risks(program, rows)
+        batch, answers = votes.batch.part(own), votes.answers[own].tolist()
+        rows = batch.rows
+        hidden, differences, alike = _hidden(cells, rows, program.pieces(batch))
+        risk, risks = _risks(program, batch)
         keys, index = votes.shapes, votes.shape_numbers[own]
         miscounted, contradicted = np.array([self._layout(key, number) for key in keys])[index].T
         oddness = self.committee.likeness.oddnesses(answers)
@@ -228,10 +221,10 @@ def _hidden(cells: Sequence[Norm], rows: Sequence[Input], pieces: Pieces) -> tup
     return levels, reasons, alike
 
 
-def _risks(program: Program, rows: Sequence[Input]) -> tuple[Values, Objects]:
-    levels, reasons = np.zeros(len(rows)), np.full(len(rows), None)
-    for reason, level_of in dict.fromkeys(risk for term in program.terms for risk in term.risks):
-        level = np.fromiter(map(level_of, rows), np.float64, len(rows))
+def _risks(program: Program, batch: Batch) -> tuple[Values, Objects]:
+    levels, reasons = np.zeros(len(batch.rows)), np.full(len(batch.rows), None)
+    for reason, level_of, of in dict.fromkeys(risk for term in program.terms for risk in term.risks):
+        level = np.fromiter(map(level_of, batch.values(of) if of else batch.rows), np.float64)
         np.copyto(reasons, _one("rule_risk", reason), where=level > levels)
         levels = np.maximum(levels, level)
     return levels, reasons

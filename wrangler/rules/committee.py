@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wrangler.rules.evidence import Objects, objects, picked
+from wrangler.rules.evidence import Objects, objects
 from wrangler.rules.search import Program
-from wrangler.rules.terms import Batch, Term, latest, literal_bits
+from wrangler.rules.terms import Batch, latest, literal_bits
 from wrangler.rules.twins import twinned
 from wrangler.shapes import BETWEEN_CELLS, Positions, skeleton, text_shape, text_shapes
 from wrangler.task import Example, Input
@@ -50,8 +50,7 @@ class Votes(NamedTuple):
     """A bit for each program that gave another answer."""
     seconds: dict[int, str]
     """The next likeliest answer, by position, where there is one."""
-    pieces: dict[Term[str], Texts]
-    """What each term of the best program wrote."""
+    batch: Batch
     shapes: list[str]
     shape_numbers: Positions
     """Where each row's shape stands in `shapes`."""
@@ -146,24 +145,20 @@ class Committee:
     def vote(self, rows: Sequence[Input]) -> Votes:
         """Run the best program on every row, and hold a vote wherever a rival does not give its answer."""
         size, batch = len(rows), Batch(rows)
-        first, pieces = self.best.run_on(batch), self.best.pieces(batch)
+        answers = objects(self.best.run_on(batch))
         keys, index = text_shapes(list(map(BETWEEN_CELLS.join, rows)))
-        answers = objects(first)
         disputed = np.equal(answers, None)  # type: ignore[call-overload]
         for program, twinned_shapes in self._checked:
             at = np.flatnonzero(
                 np.array([key not in twinned_shapes for key in keys], np.bool_)[index] & ~disputed
             )
-            own = batch if len(at) == size else Batch(picked(rows, at))
-            disputed[at] = objects(program.run_on(own)) != answers[at]
+            disputed[at] = objects(program.run_on(batch.part(at))) != answers[at]
         programs, splits = np.zeros((2, size), dtype=np.int_)
         rival = np.zeros(size, dtype=np.bool_)
-        votes = Votes(
-            answers, programs, np.ones(size), np.zeros(size), rival, splits, {}, pieces, keys, index
-        )
+        votes = Votes(answers, programs, np.ones(size), np.zeros(size), rival, splits, {}, batch, keys, index)
         at = np.flatnonzero(disputed)
-        own = Batch(picked(rows, at))
-        given = zip(picked(first, at), *(program.run_on(own) for program in self.programs[1:]), strict=True)
+        own = batch.part(at)
+        given = zip(*(program.run_on(own) for program in self.programs), strict=True)
         for position, each in zip(at.tolist(), given, strict=True):
             self._count(votes, position, list(each))
         return votes

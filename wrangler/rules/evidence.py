@@ -1,7 +1,7 @@
 """What is known about how far an answer can be trusted, as numbers that mean the same on every task."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,7 +38,6 @@ DIRECTIONS = {
 VETOES = ("switched", "rival")
 """Evidence that holds a row under the threshold wherever it is positive. Each is too rare to be learned."""
 
-T = TypeVar("T")
 Objects = NDArray[np.object_]
 
 
@@ -65,8 +64,3 @@ class Findings(NamedTuple):
 def objects(values: Iterable[Any]) -> Objects:
     """Return an array of the values, without unpacking those that are tuples."""
     return np.fromiter(values, np.object_)
-
-
-def picked(values: Sequence[T], positions: Positions) -> Sequence[T]:
-    """Return the values at some positions, which are in order and differ."""
-    return values if len(positions) == len(values) else list(map(values.__getitem__, positions.tolist()))

@@ -12,6 +12,7 @@ from math import log2
 from os.path import commonprefix
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from wrangler.shapes import Positions
 from wrangler.task import Input
 
 T = TypeVar("T")
@@ -33,7 +34,9 @@ class Risk(NamedTuple):
     """A way that reading a row can go wrong, with its level on a row: 0 none, 1 some, 2 high."""
 
     reason: str
-    level: Callable[[Input], int]
+    level: Callable[[Any], int]
+    of: Term[Any] | None
+    """The term whose value the level is judged by, if not by the whole row."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,8 +113,12 @@ class Term(Generic[T]):
     def sharing(self, choice: str, bits: float) -> Term[T]:
         return replace(self, shared=self.shared | {(choice, bits)})
 
-    def risking(self, reason: str, level: Callable[[Input], int]) -> Term[T]:
-        return replace(self, risks=(*self.risks, Risk(reason, level)))
+    def risking(self, reason: str, level: Callable[[Any], int], of: Term[Any] | None = None) -> Term[T]:
+        return replace(self, risks=(*self.risks, Risk(reason, level, of)))
+
+
+def picked(values: Sequence[T], positions: Positions) -> list[T]:
+    return list(map(values.__getitem__, positions.tolist()))
 
 
 class Batch:
@@ -120,6 +127,14 @@ class Batch:
     def __init__(self, rows: Sequence[Input]) -> None:
         self.rows = rows
         self._values: dict[object, list[Any]] = {}
+
+    def part(self, positions: Positions) -> Batch:
+        """Return some of the rows, with what is known of them."""
+        if len(positions) == len(self.rows):
+            return self
+        part = Batch(picked(self.rows, positions))
+        part._values = {run: picked(values, positions) for run, values in self._values.items()}
+        return part
 
     def values(self, term: Term[T]) -> list[T | None]:
         if term.run not in self._values:

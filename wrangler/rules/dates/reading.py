@@ -1,7 +1,7 @@
 """The dates and times that a row holds, under each convention that its whole column allows."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
@@ -68,8 +68,7 @@ def _swappable(index: int, row: Input) -> int:
     return 2 if match and int(match[1]) != int(match[2]) else 0
 
 
-def _looseness(read: Callable[[Input], Moment | None], usual: int, row: Input) -> int:
-    moment = read(row)
+def _looseness(usual: int, moment: Moment | None) -> int:
     return max(moment.loose - usual, 0) if moment else 0
 
 
@@ -128,5 +127,5 @@ def _conventional(
             )
             term = term.sharing(DAY_MONTH_ORDER + order, 1.2 + order_bits + 3 * sum(loose) / len(loose))
             term = term.sharing(f"century {pivot}", pivot_bits - cheapest)
-            term = term.risking(LOOSE_DATE, partial(_looseness, term.run, min(loose)))
+            term = term.risking(LOOSE_DATE, partial(_looseness, min(loose)), of=term)
             yield term.risking(EITHER_ORDER, partial(_swappable, index)) if mixed else term

@@ -82,11 +82,15 @@ def _value(parts: Sequence[str], mark: str) -> Decimal | None:
     return value.copy_negate() if value and sign else value
 
 
+# Rivals read other numbers of the same text.
+_numbers = lru_cache(maxsize=4096)(_AMOUNT.findall)
+
+
 @lru_cache(maxsize=4096)
 def amount(text: str, mark: str = ".", index: int = 0) -> Decimal | None:
     if len(text) <= 40 and index in (0, -1) and _PLAIN.fullmatch(text):
         return Decimal(text)
-    found = _AMOUNT.findall(text)
+    found = _numbers(text)
     value = _value(found[index], mark) if -len(found) <= index < len(found) else None
     if value and len(found) == 1 and len(text) < 60 and _NEGATIVE.fullmatch(text):
         return value.copy_abs().copy_negate()

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 from unicodedata import normalize
 
 from wrangler.rules.terms import Term
 from wrangler.rules.text.slices import fold
-from wrangler.task import Input
 
 NO_PERSON = "this does not look like one person's name: type this row"
 EITHER_READING = "the words of this name could be divided in another way: type this row"
@@ -135,13 +134,12 @@ def _impersonal(text: str) -> bool:
     return not _NOT_PERSONAL.isdisjoint(_WORDS.findall(fold(text).replace("ı", "i").replace("ſ", "s")))
 
 
-def _no_person(source: Term[str], row: Input) -> int:
-    return 2 * _impersonal(source.run(row) or "")
+def _no_person(text: str | None) -> int:
+    return 2 * _impersonal(text or "")
 
 
-def _unsure(name: Term[Name], row: Input) -> int:
-    found = name.run(row)
-    return found is not None and found.unsure
+def _unsure(name: Name | None) -> int:
+    return name is not None and name.unsure
 
 
 def name_parts(source: Term[str], texts: Sequence[str]) -> Iterator[Term[str]]:
@@ -153,9 +151,7 @@ def name_parts(source: Term[str], texts: Sequence[str]) -> Iterator[Term[str]]:
     capitalised = all(text[0].isupper() and not text.split()[-1].islower() for text in texts)
     name = source.then(parse_name, "{}", 0, anchors=[r"\S+", ","])
     name = name.sharing("name", 0 if personal else 0.7 if capitalised else 4.5)
-    name = name.risking(NO_PERSON, partial(_no_person, source)).risking(
-        EITHER_READING, partial(_unsure, name)
-    )
+    name = name.risking(NO_PERSON, _no_person, of=source).risking(EITHER_READING, _unsure, of=name)
     plain = not personal and all("," not in text for text in texts) and all(" " not in n.last for n in names)
     for field, noun, bits in _PARTS:
         words = _PLAIN_WORDS[field] if plain and field in _PLAIN_WORDS else f"the {noun} in {{}}"

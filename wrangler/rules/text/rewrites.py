@@ -33,7 +33,7 @@ class Rewrite(NamedTuple):
         if self.doubt is None:
             return term
         reason, level = self.doubt
-        return term.risking(reason, lambda row: level(source.run(row) or ""))
+        return term.risking(reason, lambda text: level(text or ""), of=source)
 
 
 def unaccented(text: str) -> str:
