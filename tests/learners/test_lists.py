@@ -50,7 +50,8 @@ def test_messy_names_are_matched_and_strangers_are_not(typed):
     assert len(found) >= 45 and not STRANGERS & set(found)
     assert found["HARROWGALE FRT INTERNATIONAL"] == "Harrowgale Freight International"
     assert found["Oakenshaw Dpt 21"] == "Oakenshaw Depot 21"
-    assert all(answer[:4].lower() in text.lower() or text.startswith("E.") for text, answer in found.items())
+    shortened = {"E. Water Services": "Eastmere Water Services", "HFI": "Harrowgale Freight International"}
+    assert all(name[:4].lower() in text.lower() or name == shortened[text] for text, name in found.items())
 
 
 def test_initials_find_their_name_in_a_long_list():
@@ -65,6 +66,33 @@ def test_a_row_whose_entry_was_removed_is_in_doubt(removed):
     whole = sure(fit([], PAYEES, VENDORS), PAYEES)
     orphans = [text for text, answer in whole.items() if answer == removed]
     assert orphans and not sure(fit([], PAYEES, [name for name in VENDORS if name != removed]), orphans)
+
+
+def test_a_list_that_lacks_many_entries_makes_a_loose_match_suspect():
+    draw = random.Random(0)
+    names = [f"{word(draw)} {word(draw)}" for _ in range(200)]
+    typed, rest = [(name[:-1], name) for name in names[:20]], [name[:-1] for name in names[20:]]
+    loose = f"{names[30].split()[0]} {word(draw)}"
+    whole, short = (
+        fit(typed, rest, listed).apply(cells([loose, rest[0]])) for listed in (names, names[:120])
+    )
+    assert whole.answers == short.answers == [names[30], names[20]]
+    assert short.evidence["missing"][0] > max(0.5, 2 * whole.evidence["missing"][0])
+    assert short.evidence["missing"][1] < 0.01 and short.doubts[0] == Reason("no_choice_fits")
+
+
+def test_the_column_shows_which_words_may_be_left_out():
+    draw = random.Random(0)
+    towns = [word(draw) for _ in range(80)]
+    names = [
+        f"{town} {('Rovers', 'Albion')[n % 2]} {('Club', 'Team')[n // 2 % 2]}" for n, town in enumerate(towns)
+    ]
+    method = fit([], [name.rsplit(" ", 1)[0] for name in names], names)
+    texts = [f"{towns[0]} Rovers Zenith", f"{towns[0]} Zenith Club"]
+    signs = method._column.spelling.signs(
+        method._column.read(cells(texts)).spelled, np.arange(2), np.zeros(2, int)
+    )
+    assert signs["name_loss"][0] < 0.1 and signs["name_loss"][1] > 1
 
 
 def test_a_row_that_matches_nothing_is_blank_only_if_examples_show_blanks():
@@ -133,11 +161,10 @@ def test_the_trial_of_a_row_never_sees_its_answer(listed):
     changed = [(typed[0][0], "Saltmarrow Travel"), *typed[1:]]
     right, wrong = (fit(pairs, [], listed).trial() for pairs in (typed, changed))
     assert right.answers[0] == wrong.answers[0] == typed[0][1]
+    for name in lists.DIRECTIONS if listed else ():
+        np.testing.assert_equal(wrong.evidence[name][0], right.evidence[name][0])
     # A suggested list is one answer longer for the change, which moves the chance a little.
-    assert wrong.evidence["chance"][0] == pytest.approx(
-        right.evidence["chance"][0], abs=0 if listed else 0.02
-    )
-    assert wrong.evidence["accuracy"][0] > wrong.evidence["accuracy"][1]
+    assert wrong.evidence["chance"][0] == pytest.approx(right.evidence["chance"][0], abs=0.02)
     assert set(right.evidence) == set(lists.DIRECTIONS)
 
 
@@ -166,7 +193,8 @@ def test_a_row_is_judged_alike_in_any_company_and_after_pickling():
     for row in (0, 9, 22, 300):
         alone = copy.apply(cells([(PAYEES * 6)[row]]))
         assert (alone.answers[0], alone.doubts[0]) == (together.answers[row], together.doubts[row])
-        assert all(alone.evidence[name][0] == together.evidence[name][row] for name in lists.DIRECTIONS)
+        for name in lists.DIRECTIONS:
+            np.testing.assert_equal(alone.evidence[name][0], together.evidence[name][row])
 
 
 def test_repeated_answers_suggest_a_list():

@@ -52,7 +52,8 @@ def test_comments_are_sorted_by_meaning(encoder, typed):
     assert guesses.answers[:4] == list(KNOWN.values()) and "meaning" in method.words
     assert guesses.evidence["chance"][4] < min(0.9, *guesses.evidence["chance"][:4])
     alone = pickle.loads(pickle.dumps(method)).apply(list(KNOWN)[1:2])
-    assert alone.evidence["chance"][0] == guesses.evidence["chance"][1]
+    assert all(alone.evidence[name][0] == guesses.evidence[name][1] for name in lists.DIRECTIONS)
+    assert guesses.evidence["peers"][:4].min() > 0.5 and 0.1 < guesses.evidence["share"][0] < 0.4
 
 
 def test_it_is_loaded_only_where_meaning_helps(tmp_path):

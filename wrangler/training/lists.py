@@ -80,7 +80,7 @@ def _fit_prior(some: Sequence[Episode]) -> Prior:
     shares = np.array([sizes[episode.group] ** -0.5 for episode in some])
     shares /= shares.sum()
     traits = np.array([episode.traits for episode in some])
-    penalty = np.diag([0] + [0.05] * (_TRAITS - 1))
+    penalty = np.diag([0] + [0.3] * (_TRAITS - 1))
     prior = _FLAT
     for _ in range(_ROUNDS):
         beliefs = [

@@ -15,7 +15,7 @@ __all__ = ["DIRECTIONS", "MOST_CHOICES", "Encoder", "fit", "suggested"]
 MOST_CHOICES = 100_000
 _FEWEST_EXAMPLES = 6
 
-DIRECTIONS = {"chance": 1, "nothing": -1, "spelling": 1, "accuracy": 1, "surplus": 1, "suggested": -1}
+DIRECTIONS = {"chance": 1, "missing": -1, "lead": 1, "peers": 1, "share": 1, "suggested": -1}
 """Whether more of each piece of evidence makes an answer likelier to be right."""
 
 

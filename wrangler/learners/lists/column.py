@@ -7,10 +7,10 @@ import numpy as np
 
 from wrangler.learners.lists.encoder import Encoder
 from wrangler.learners.lists.grams import Floats, Indexes
-from wrangler.learners.lists.lookups import Parts, sizes
+from wrangler.learners.lists.lookups import parts, sizes
 from wrangler.learners.lists.meaning import Meaning, Meant
 from wrangler.learners.lists.spelling import Spelled, Spelling
-from wrangler.task import Input
+from wrangler.task import Input, Task
 
 _MOST_SAMPLED = 2000
 _MOST_COMPARED = 400
@@ -19,10 +19,9 @@ _SPELLED_OUT = 0.6
 
 
 class Rows(NamedTuple):
+    inputs: Sequence[Input]
     spelled: Spelled
     meant: Meant | None
-    parts: Indexes
-    sizes: Floats
     likeness: dict[str, Floats]
     """Rows by typed rows, in `letters` and, with an encoder, in `meaning`."""
 
@@ -31,26 +30,20 @@ class Column:
     """A blank, if it is among the `labels`, is the last."""
 
     def __init__(
-        self,
-        labels: Sequence[str],
-        typed: Sequence[Input],
-        sample: Sequence[Input],
-        encoder: Encoder | None,
-        open: bool,
+        self, labels: Sequence[str], typed: Sequence[Input], task: Task, encoder: Encoder | None
     ) -> None:
         self.labels = labels
         self.typed = typed
-        self.open = open
+        self.open = not task.choices
         """Whether the labels are only those that the examples happen to show."""
         self.blank = -1 if labels[-1] else len(labels) - 1
-        sample = sample[:_MOST_SAMPLED]
+        sample = task.sample[:_MOST_SAMPLED]
         self.spelling = Spelling(labels, [*sample, *typed])
-        self._parts = Parts(typed)
-        vectors, compared = self.spelling.column.vectors, sample[:_MOST_COMPARED]
-        self._letters = vectors[len(sample) :].T.tocsr()
-        self.alike: Floats = (vectors[: len(compared)] @ self._letters).toarray()
-        """Some sampled rows by the typed rows, in letters."""
+        self.parts, self.sizes = parts(typed), sizes(typed)
+        """Of the typed rows."""
+        self._letters = self.spelling.column.vectors[len(sample) :].T.tocsr()
 
+        compared = sample[:_MOST_COMPARED]
         inputs = [*compared, *typed]
         self.worded = sum(any(map(str.isalpha, "".join(input))) for input in inputs) > len(inputs) / 2
         self.spelled_out = self.spelling.usual >= _SPELLED_OUT
@@ -58,6 +51,7 @@ class Column:
         self.wants_meaning = self.worded and not self.spelled_out and len(labels) <= _MOST_MEANINGS
         self.meaning = Meaning(encoder, labels, inputs) if encoder and self.wants_meaning else None
         self._meanings = self.meaning.read(typed).vectors if self.meaning and typed else None
+        self.sample = self.read(compared)
 
     @property
     def prior(self) -> str:
@@ -74,5 +68,4 @@ class Column:
         likeness = {"letters": (spelled.vectors @ self._letters).toarray().astype(float)}
         if meant and self._meanings is not None:
             likeness["meaning"] = (meant.vectors @ self._meanings.T).round(9)
-        numbers = np.array([sizes(input) for input in inputs])
-        return Rows(spelled, meant, self._parts.read(inputs), numbers, likeness)
+        return Rows(inputs, spelled, meant, likeness)

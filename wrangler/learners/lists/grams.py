@@ -1,7 +1,7 @@
 """Texts as TF-IDF vectors of their letter groups, and the nearest of many."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,8 @@ Sparse = Any
 
 MOST_LETTERS = 600
 _BITS = 18
-_MOST_POSTINGS = 700
+_POSTINGS, _BRIEF_POSTINGS = 700, 300
+_FAR = 0.4
 _WORD = re.compile(r"[a-z]+(?:\+\+|#)?|[0-9]+")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
 _DIGITS = {
@@ -34,6 +35,10 @@ def plain(text: str) -> str:
     text = text if text.isascii() else anyascii(text)
     words = _WORD.findall(_ORDINAL.sub("", text.lower().replace("'", "")))
     return " ".join(map(_DIGITS.get, words, words))
+
+
+def sizes_of(items: Collection[Sized]) -> Indexes:
+    return np.fromiter(map(len, items), np.int64, len(items))
 
 
 def spread(starts: Indexes, counts: Indexes) -> tuple[Indexes, Indexes]:
@@ -93,20 +98,24 @@ class Index:
         self._postings = vectors.T.tocsr()
         self._lengths = np.diff(self._postings.indptr).astype(np.int64)
 
-    def nearest(self, vectors: Sparse, count: int) -> Indexes:
+    def nearest(self, vectors: Sparse, count: int, is_brief: bool) -> Indexes:
+        """A brief search reads fewer groups, and leaves out texts that are far behind a row's nearest."""
         size = vectors.shape[0]
-        shared = self._rarest(vectors) @ self._postings
+        shared = self._rarest(vectors, _BRIEF_POSTINGS if is_brief else _POSTINGS) @ self._postings
         counts = np.diff(shared.indptr)
+        tops = np.maximum.reduceat(np.append(shared.data, np.float32(0)), shared.indptr[:-1])
+        kept = np.flatnonzero(shared.data >= np.repeat(_FAR * is_brief * tops, counts))
+        counts = np.diff(kept.searchsorted(shared.indptr))
         filled = np.arange(counts.max(initial=0)) < counts[:, None]
         scores, columns = np.zeros((size, filled.shape[1])), np.zeros((size, filled.shape[1]), np.int64)
-        scores[filled], columns[filled] = shared.data, shared.indices
+        scores[filled], columns[filled] = shared.data[kept], shared.indices[kept]
         return best(scores, count, columns)
 
-    def _rarest(self, vectors: Sparse) -> Sparse:
+    def _rarest(self, vectors: Sparse, postings: int) -> Sparse:
         counts, lengths = np.diff(vectors.indptr), self._lengths[vectors.indices]
         rows = np.repeat(np.arange(len(counts)), counts)
         order = np.sort((rows << 20 | lengths) << 28 | np.arange(len(rows))) & 2**28 - 1
         before = np.cumsum(lengths[order]) - lengths[order]
-        kept = order[before - before[vectors.indptr[rows]] < _MOST_POSTINGS]
+        kept = order[before - before[vectors.indptr[rows]] < postings]
         starts = rows[kept].searchsorted(np.arange(len(counts) + 1)).astype(np.int32)
         return csr_array((vectors.data[kept], vectors.indices[kept], starts), vectors.shape)

@@ -1,7 +1,7 @@
 """One part of a row that settles its label: a cell, its first or last word, its opening, or its size."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,40 +14,46 @@ _WORD = re.compile(r"\w+")
 _NUMBER = re.compile(r"[^\w.-]{0,2}(-?(?:\d{1,3}(?:,\d{3})+|\d*)(?:\.\d+)?) ?[^\d\s]{0,3}")
 
 
-def parts(input: Input) -> list[str]:
-    found = []
-    for cell in input[:_MOST_CELLS]:
-        text = cell.casefold().strip()
-        words = _WORD.findall(text) or [""]
-        found += [text, words[0], words[-1], text[:1], text[:2], text[:3]]
-    return found
+_CUTS: tuple[Callable[[str], str], ...] = (
+    lambda text: text,
+    lambda text: "".join(_WORD.findall(text)[:1]),
+    lambda text: "".join(_WORD.findall(text)[-1:]),
+    lambda text: text[:1],
+    lambda text: text[:2],
+    lambda text: text[:3],
+)
 
 
-def sizes(input: Input) -> list[float]:
-    """Each cell's number, or NaN."""
-    matches = [_NUMBER.fullmatch(cell.strip()[:40]) for cell in input[:_MOST_CELLS]]
-    return [float(m[1].replace(",", "")) if m and m[1].strip("-") else np.nan for m in matches]
+def part(inputs: Sequence[Input], number: int) -> list[str]:
+    cell, cut = divmod(number, len(_CUTS))
+    return [_CUTS[cut](input[cell].casefold().strip()) for input in inputs]
 
 
-class Parts:
-    """Numbers the parts of the typed rows, so that rows can be compared as arrays."""
+def parts(typed: Sequence[Input]) -> Indexes:
+    """Rows by parts, each as `numbered`."""
+    texts = [part(typed, number) for number in range(_cells(typed) * len(_CUTS))]
+    return np.array([numbered(each, each) for each in texts]).T
 
-    def __init__(self, typed: Sequence[Input]) -> None:
-        self._numbers = [
-            {part: n for n, part in enumerate(dict.fromkeys(column)) if part}
-            for column in zip(*map(parts, typed), strict=True)
-        ]
 
-    def read(self, inputs: Sequence[Input]) -> Indexes:
-        """Rows by parts, with -1 for a part that no typed row has."""
-        if not self._numbers:
-            return np.full((len(inputs), 1), -1)
-        return np.array(
-            [
-                [numbers.get(part, -1) for numbers, part in zip(self._numbers, parts(input), strict=True)]
-                for input in inputs
-            ]
-        )
+def numbered(texts: Sequence[str], typed: Sequence[str]) -> Indexes:
+    """The number of a typed text that is the same as each text, or -1."""
+    numbers = {text: number for number, text in enumerate(typed) if text}
+    return np.array([numbers.get(text, -1) for text in texts], np.int64)
+
+
+def size(inputs: Sequence[Input], cell: int) -> Floats:
+    """The cell's number, or NaN."""
+    matches = [_NUMBER.fullmatch(input[cell].strip()[:40]) for input in inputs]
+    return np.array([float(m[1].replace(",", "")) if m and m[1].strip("-") else np.nan for m in matches])
+
+
+def sizes(typed: Sequence[Input]) -> Floats:
+    """Rows by cells."""
+    return np.array([size(typed, cell) for cell in range(_cells(typed))]).T
+
+
+def _cells(inputs: Sequence[Input]) -> int:
+    return min(min(map(len, inputs), default=0), _MOST_CELLS)
 
 
 def telling(typed: Indexes, labels: Indexes) -> tuple[int, float]:
@@ -55,8 +61,8 @@ def telling(typed: Indexes, labels: Indexes) -> tuple[int, float]:
     same = labels[:, None] == labels
     chance = (same.sum(axis=1) - 1) / max(len(labels) - 1, 1)
     scores = []
-    for part in typed.T:
-        shared = (part[:, None] == part) & (part >= 0)
+    for numbers in typed.T:
+        shared = (numbers[:, None] == numbers) & (numbers >= 0)
         np.fill_diagonal(shared, False)
         counts = shared.sum(axis=1)
         hits = (shared & same).sum(axis=1)[counts > 0] / counts[counts > 0]

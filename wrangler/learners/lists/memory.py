@@ -5,7 +5,7 @@ from scipy.linalg import inv
 
 from wrangler.learners.lists.column import Column, Rows
 from wrangler.learners.lists.grams import Floats, Indexes
-from wrangler.learners.lists.lookups import between, ordering, telling
+from wrangler.learners.lists.lookups import between, numbered, ordering, part, size, telling
 
 _RIDGE = 0.3
 _MOST_PAIRED = 600
@@ -21,22 +21,26 @@ class Memory:
         """The labels that were typed, which are the columns of every table here."""
         among = {name: likeness[np.ix_(self._kept, self._kept)] for name, likeness in typed.likeness.items()}
         self._ridges = {name: self._ridge(_kernel(name, among[name]), places) for name in among}
-        self.shift = _shift(among["letters"], column.alike[:, self._kept])
+        self.shift = _shift(among["letters"], column.sample.likeness["letters"][:, self._kept])
 
-        self._part, self._part_trust = telling(typed.parts[kept[:_MOST_PAIRED]], labels[:_MOST_PAIRED])
-        self._parts = typed.parts[self._kept, self._part]
-        self._cell, self._cell_trust = ordering(typed.sizes[kept], labels)
-        self._sizes = typed.sizes[self._kept, self._cell]
+        self._part, self._part_trust = telling(column.parts[kept[:_MOST_PAIRED]], labels[:_MOST_PAIRED])
+        self._texts = part(column.typed, self._part)
+        self._parts = column.parts[self._kept, self._part]
+        self._cell, self._cell_trust = ordering(column.sizes[kept], labels)
+        self._sizes = column.sizes[self._kept, self._cell]
         # Where a number's size settles the label, it is mere chance that 8.0 is spelled like 80.
         self._spelling_trust = 1.0 if column.worded else 1 - self._cell_trust
 
     def tables(self, rows: Rows, typed: bool) -> dict[str, Floats]:
         """Each sign for the rows by the seen labels. `typed` says that these are the typed rows."""
-        visible = np.tile(self._weights, (len(rows.parts), 1))
+        visible = np.tile(self._weights, (len(rows.inputs), 1))
         if typed:
             visible[self._kept, np.arange(len(self._kept))] = 0
-        shared = self._total((rows.parts[:, self._part, None] == self._parts) * (self._parts >= 0) * visible)
-        tables = {"lookup": self._part_trust * shared / (shared.sum(axis=1, keepdims=True) + 0.5)}
+        tables = {}
+        if self._part_trust:
+            parts = numbered(part(rows.inputs, self._part), self._texts)
+            shared = self._total((parts[:, None] == self._parts) * (self._parts >= 0) * visible)
+            tables["lookup"] = self._part_trust * shared / (shared.sum(axis=1, keepdims=True) + 0.5)
         for name, (slopes, left_out) in self._ridges.items():
             likeness = rows.likeness[name][:, self._kept]
             near = likeness.clip(0) * np.sqrt(np.sqrt(visible))
@@ -46,7 +50,7 @@ class Memory:
                 tables[f"ridge_{name}"][self._kept] = left_out
         tables = {name: self._spelling_trust * table for name, table in tables.items()}
         if self._cell_trust:
-            votes = between(rows.sizes[:, self._cell], self._sizes, visible > 0)
+            votes = between(size(rows.inputs, self._cell), self._sizes, visible > 0)
             tables["between"] = 2 * self._cell_trust * self._total(votes)
         return tables | {"count": self._total(visible)}
 

@@ -8,8 +8,18 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cpdist
 
-from wrangler.learners.lists.grams import Floats, Index, Indexes, Sparse, grams, plain, rarity, weigh
-from wrangler.learners.lists.words import Rarity, Words, overlap
+from wrangler.learners.lists.grams import (
+    Floats,
+    Index,
+    Indexes,
+    Sparse,
+    grams,
+    plain,
+    rarity,
+    sizes_of,
+    weigh,
+)
+from wrangler.learners.lists.words import Losses, Rarity, Words, account, meet, overlap
 from wrangler.task import Input
 
 _SHORTLIST = 12
@@ -56,6 +66,12 @@ class Spelling:
         self.usual = float(cosines.max(axis=1).sum() / max(len(cosines), 1))
         """How much a row is usually spelled like its closest label, from 0 to 1."""
 
+        closest, trust = listed[np.arange(len(listed)), cosines.argmax(axis=1)], cosines.max(axis=1)
+        rows = np.flatnonzero(trust)
+        ours, theirs = meet(self.column.words, rows, self._words, closest[rows])
+        self._losses = Losses(self.column.words, ours, trust[rows])
+        self._name_losses = Losses(self._words, theirs, trust[rows]).of(self._words)
+
     def label(self, text: str) -> int:
         """The label that a text spells, or -1."""
         found = self._exact.get(text)
@@ -67,21 +83,22 @@ class Spelling:
         exact = np.array([max(map(self.label, input), default=-1) for input in inputs], np.int64)
         return Spelled(_tight(texts), vectors, Words(texts, self._rarity), exact)
 
-    def shortlist(self, spelled: Spelled) -> Indexes:
-        return np.column_stack([spelled.exact, self._index.nearest(spelled.vectors, _SHORTLIST)])
+    def shortlist(self, spelled: Spelled, is_brief: bool = False) -> Indexes:
+        return np.column_stack([spelled.exact, self._index.nearest(spelled.vectors, _SHORTLIST, is_brief)])
 
     def signs(self, spelled: Spelled, rows: Indexes, labels: Indexes) -> dict[str, Floats]:
         cosine = self._cosines(spelled, rows, labels)
-        top = np.full(len(spelled.tight), max(self.usual / 2, 0.05))
-        np.maximum.at(top, rows, cosine)
         common = cpdist(spelled.tight[rows], self._tight[labels], scorer=LCSseq.similarity, dtype=np.int64)
-        lengths = _lengths(spelled.tight)[rows], _lengths(self._tight[labels])
+        lengths = sizes_of(spelled.tight)[rows], sizes_of(self._tight[labels])
         ratio = 2 * common / np.maximum(lengths[0] + lengths[1], 1)
-        words = overlap(spelled.words, rows, self._words, labels)
+        ours, theirs = meet(spelled.words, rows, self._words, labels)
+        words = overlap(
+            account(spelled.words, ours, self._losses.of(spelled.words), len(rows)),
+            account(self._words, theirs, self._name_losses, len(rows)),
+        )
         inside = (common == np.minimum(*lengths)) & (common > 1)
         return {
             "cosine": cosine,
-            "closest": (cosine / top[rows]) ** 3,
             "claimed": np.maximum(self._claims[labels] - cosine, 0),
             "ratio": ratio**2,
             "same": np.maximum(spelled.exact[rows] == labels, 0.7 * (ratio == 1)),
@@ -105,7 +122,3 @@ def _initials(name: str) -> str:
 
 def _tight(texts: Sequence[str]) -> NDArray[np.object_]:
     return np.array([text.replace(" ", "") for text in texts], object)
-
-
-def _lengths(texts: NDArray[np.object_]) -> Indexes:
-    return np.fromiter(map(len, texts), np.int64, len(texts))

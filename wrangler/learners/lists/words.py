@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, repeat
+from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cpdist
 
-from wrangler.learners.lists.grams import Floats, Indexes, spread
+from wrangler.learners.lists.grams import Floats, Indexes, sizes_of, spread
 
 _LONGEST_RUN = 6
 _PREFIX, _INITIALS, _SKELETON, _LETTER = 0.75, 0.8, 0.55, 0.5
@@ -23,7 +24,7 @@ class Rarity:
         self._texts = len(texts) + 20
 
     def of(self, words: Sequence[str]) -> Floats:
-        counts = np.array([self._counts.get(word, 1) for word in words], float)
+        counts = np.fromiter(map(self._counts.get, words, repeat(1)), float, len(words))
         return np.asarray(np.log(self._texts / counts) / np.log(self._texts))
 
 
@@ -33,11 +34,11 @@ class Words:
     def __init__(self, texts: Sequence[str], rarity: Rarity) -> None:
         split = [text.split() for text in texts]
         words = list(chain.from_iterable(split))
-        self.counts = np.array([len(part) for part in split], np.int64)
+        self.counts = sizes_of(split)
         self.starts = np.cumsum(self.counts) - self.counts
         self.owner = np.repeat(np.arange(len(texts)), self.counts)
         self.words = np.array(words, object)
-        self.lengths = np.array([len(word) for word in words], np.int64)
+        self.lengths = sizes_of(words)
         self.weights = rarity.of(words)
         self.heads = np.array(words, "S7").astype("S8").view("<i8")
         """The first seven letters as one number, with the first lowest."""
@@ -50,8 +51,36 @@ class Words:
             self.runs[:-ahead] |= self.first[ahead:] * same << 8 * ahead
 
 
-def overlap(texts: Words, rows: Indexes, names: Words, labels: Indexes) -> dict[str, Floats]:
-    """Signs for each pair of a row and a label. Only words that begin alike are compared."""
+class Met(NamedTuple):
+    """One side's words in each pair of a row and a label, end to end."""
+
+    pair: Indexes
+    word: Indexes
+    met: Floats
+    """How far the other side accounts for the word, from 0 to 1."""
+
+
+class Losses:
+    """How unusual it is for a word to go unmatched, in the pairs of sampled rows and their closest labels.
+
+    A list of clubs shows that "FC" comes and goes, and a list of awards that "Grammy" does not.
+    """
+
+    def __init__(self, side: Words, words: Met, trust: Floats) -> None:
+        found, numbers, counts = np.unique(side.words[words.word], return_inverse=True, return_counts=True)
+        seen = np.bincount(numbers, trust[words.pair], len(found))
+        lost = np.bincount(numbers, trust[words.pair] * (1 - words.met), len(found))
+        usual = (lost[counts <= 2].sum() + 0.5) / (seen[counts <= 2].sum() + 2)
+        # One loss is not counted, as it may be that of the very row that is being judged.
+        rates = ((lost - 1).clip(0) + 2 * usual) / ((seen - 1).clip(0) + 2)
+        self._losses, self._usual = dict(zip(found, (-np.log(rates)).tolist(), strict=True)), -np.log(usual)
+
+    def of(self, side: Words) -> Floats:
+        return np.fromiter(map(self._losses.get, side.words, repeat(self._usual)), float, len(side.words))
+
+
+def meet(texts: Words, rows: Indexes, names: Words, labels: Indexes) -> tuple[Met, Met]:
+    """The rows' words and the labels'. Only words that begin alike are compared."""
     row_pair, row_word = spread(texts.starts[rows], texts.counts[rows])
     name_pair, name_word = spread(names.starts[labels], names.counts[labels])
 
@@ -75,9 +104,11 @@ def overlap(texts: Words, rows: Indexes, names: Words, labels: Indexes) -> dict[
         stands &= ~short.number[word]
         np.maximum.at(met, at[stands], _INITIALS)
         np.maximum.at(run_met, spread(run_at[stands], lengths[stands])[1], _INITIALS)
+    return Met(row_pair, row_word, row_met), Met(name_pair, name_word, name_met)
 
-    row = _account(texts, row_pair, row_word, row_met, len(rows))
-    name = _account(names, name_pair, name_word, name_met, len(rows))
+
+def overlap(row: dict[str, Floats], name: dict[str, Floats]) -> dict[str, Floats]:
+    """Signs for each pair of a row and a label, from the `account` of each side."""
     clash = np.minimum(row["lost"], name["lost"])
     return {
         "row_covered": row["share"],
@@ -90,6 +121,9 @@ def overlap(texts: Words, rows: Indexes, names: Words, labels: Indexes) -> dict[
         "words_agree": row["share"] * name["share"] * (1 - clash),
         "words_clash": clash,
         "numbers_clash": np.minimum(row["number_lost"], name["number_lost"]),
+        "row_loss": row["loss"],
+        "name_loss": name["loss"],
+        "both_loss": np.minimum(row["loss"], name["loss"]),
     }
 
 
@@ -105,7 +139,8 @@ def _alike(texts: Words, ours: Indexes, names: Words, theirs: Indexes) -> Floats
     return np.where(common == long, 1.0, near)
 
 
-def _account(side: Words, pair: Indexes, word: Indexes, met: Floats, pairs: int) -> dict[str, Floats]:
+def account(side: Words, words: Met, losses: Floats, pairs: int) -> dict[str, Floats]:
+    pair, word, met = words
     weights = side.weights[word]
     mass = np.bincount(pair, weights * met, pairs).astype(float)
     lost, opens = np.zeros(pairs), np.zeros(pairs)
@@ -116,6 +151,7 @@ def _account(side: Words, pair: Indexes, word: Indexes, met: Floats, pairs: int)
         "mass": mass,
         "share": mass / np.maximum(np.bincount(pair, weights, pairs), 1e-9),
         "lost": lost,
+        "loss": np.log1p(np.bincount(pair, losses[word] * (1 - met) ** 2, pairs)),
         "opens": opens,
         "number_lost": np.minimum(np.bincount(pair, side.number[word] * (1 - met), pairs), 1.0),
     }
