@@ -1,5 +1,8 @@
+import bz2
 import csv
+import gzip
 import json
+import lzma
 import tracemalloc
 from pathlib import Path
 
@@ -212,3 +215,25 @@ def test_a_large_file_teaches_its_typed_cells_to_a_recipe(wrangle, shrink, recip
     written(table("7,zed@far.example,far.example"))
     ran = wrangle("apply", recipe, "in.csv", "--save-recipe", "more.json", "--workers", 1)
     assert "1 new example" in ran.err and "zed@far.example" in Path("more.json").read_text()
+
+
+def test_a_dry_run_of_several_files_says_which_is_which(wrangle, recipe):
+    Path("few.csv").write_text("Mail\n" + "\n".join(MAILS[:7]))
+    files = written(table()), "few.csv"
+    found = json.loads(wrangle("apply", recipe, *files, "--dry-run", "--json").out)["targets"]
+    assert [(each["file"], each["total"]["written"] + each["total"]["rejected"]) for each in found] == [
+        ("in.csv", pytest.approx(300, abs=10)),
+        ("few.csv", 7),
+    ]
+
+
+@pytest.mark.parametrize("packer", [gzip, bz2, lzma])
+def test_a_compressed_table_is_named_as_such(wrangle, recipe, packer):
+    ran = wrangle("apply", recipe, written(packer.compress(table().encode())))
+    assert ran.code == 1 and "in.csv is compressed" in ran.err
+
+
+def test_a_folder_of_parts_is_refused_with_the_way_to_name_them(wrangle, recipe):
+    Path("events").mkdir()
+    ran = wrangle("apply", recipe, "events", "-o", "cleaned")
+    assert ran.code == 2 and "*.parquet" in ran.err and not Path("cleaned").exists()

@@ -20,6 +20,7 @@ from wrangler.cli.options import (
     Sheet,
     Yes,
 )
+from wrangler.errors import UsageError
 
 Workers = Annotated[
     int | None, Option(metavar="N", min=1, help="Processes for a large file; by default one for each core.")
@@ -66,6 +67,11 @@ def apply(
     from wrangler.storage.recipes import read_recipe
 
     stored = read_recipe(recipe)
+    # Outputs beside the parts of a Parquet dataset would double its rows, so a folder is not read as one.
+    if folder := next(filter(Path.is_dir, files), None):
+        raise UsageError(
+            f"{folder} is a folder.", f"Name its files, as in {folder / '*.parquet'} -o cleaned."
+        )
     thresholds = {"min_success": min_success, "min_confidence": min_confidence}
     settings = replace(
         stored.settings,

@@ -76,7 +76,8 @@ class Applying:
             jobs, own = self._sampled(file)
             plans += self._plans(jobs)
             samples += own or [None] * len(jobs)
-        dry_run.show(plans, samples, self.json)
+        names = [str(file) for file in files if len(files) > 1 for _ in self.fitted]
+        dry_run.show(plans, samples, self.json, names)
 
     def fill(self, files: Sequence[Path], writing: Writing, save_recipe: Path | None) -> None:
         outputs = _outputs(files, writing.output)

@@ -17,13 +17,15 @@ from wrangler.routes.method import numbers
 _PRICE = [">Tokens", ">Dollars", ">Time"]
 
 
-def show(plans: Sequence[Plan], samples: Sequence[Sample | None], json: bool) -> None:
-    """`samples` has, in the plans' order, the sample of each that stands for a file too large to plan."""
+def show(
+    plans: Sequence[Plan], samples: Sequence[Sample | None], json: bool, files: Sequence[str] = ()
+) -> None:
+    """Each plan may come with the sample that it was made from, and with the name of its file."""
     scales = [_weighted(plan, sample) for plan, sample in zip_longest(plans, samples)]
     if (cap := plans[0].settings.budget) is not None and max(scales) > 1:
         plans = [Plan(plan.assessment, replace(plan.settings, budget=cap / max(scales))) for plan in plans]
     documents, quotes = [], []
-    for plan, scale in zip(estimates.sharing_budget(plans), scales, strict=True):
+    for plan, scale, file in zip_longest(estimates.sharing_budget(plans), scales, files):
         parts, advice = estimates.lines(plan), advise(plan, plan.preview())
         ways = [estimates.outlook(plan, parts=parts), *estimates.alternatives(plan)]
         lines, (chosen, *others) = (
@@ -35,6 +37,7 @@ def show(plans: Sequence[Plan], samples: Sequence[Sample | None], json: bool) ->
         quotes.append(chosen.quote)
         documents.append(
             {
+                **({"file": file} if file else {}),
                 "routes": [line.as_dict() for line in lines],
                 "total": chosen.as_dict(),
                 "if_learned": learned and learned.as_dict(),
@@ -43,7 +46,8 @@ def show(plans: Sequence[Plan], samples: Sequence[Sample | None], json: bool) ->
             }
         )
         if not json:
-            heading(plans, plan, results)
+            tell(*["", file] * bool(file), to=results, style="bold")
+            heading(plans[: len(plans) // max(1, len({*files}))], plan, results)
             _show_tables(lines, [chosen, *filter(None, [learned]), *others])
             advice.show(results)
     if json:

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from itertools import takewhile
@@ -15,6 +16,8 @@ LONGEST_RECORD = 32_000_000
 
 _CHUNK = 1 << 20
 _SAVED_BY_EXCEL = ["utf_8", "utf_16", "cp1252"]
+# gzip, Zstandard, xz and bzip2
+_PACKED = re.compile(rb"\x1f\x8b\x08|\x28\xb5\x2f\xfd|\xfd7zXZ\0|BZh[1-9]1AY&SY")
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 """Opens the same bytes again, from their start."""
@@ -42,6 +45,9 @@ def text_of(opener: Opener, codec: str) -> Iterator[io.TextIOWrapper]:
 def find_encoding(opener: Opener, name: str, encoding: str | None) -> Encoding:
     """Also reads the whole file once, so that no later step meets a byte that is not valid."""
     with opener() as file:
+        if _PACKED.match(file.read(10)):
+            raise WranglerError(f"{name} is compressed.", "Unpack it, and name the table inside.")
+        file.seek(0)
         sample = _first_beyond_ascii(file)
     codec = _exact(encoding or _recognised(sample, name), sample)
     is_ascii, has_escapes, last, unbroken = True, False, "", 0
