@@ -311,6 +311,12 @@ def test_a_sheet_larger_than_any_buffer_is_filled_in_order(tmp_path, monkeypatch
     assert inputs_of(fill(path), "Clean", "Next") == [text.upper() for text in texts]
 
 
+def test_with_no_column_named_the_sheet_with_a_partly_filled_one_is_read(tmp_path):
+    rows = [["Raw", "Clean"], ["a", "A"], ["b", "B"], ["c"], ["d"]]
+    path = workbook(tmp_path, rows, lambda sheet: sheet.parent.create_sheet("Cover", 0).append(["Export", 3]))
+    assert sheets.open_table(path).sheet == "Sheet"
+
+
 def test_a_long_sheet_is_chosen_by_its_top(tmp_path):
     rows = [["Raw"], *([f"row {number}", *range(5)] for number in range(3_000))]
     path = workbook(tmp_path, rows, lambda sheet: sheet.parent.create_sheet("Read me", 0).append(["Hello"]))

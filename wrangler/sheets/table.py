@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -102,7 +103,7 @@ def open_table(
     grid: Grid
     name, messages, suffix = None, [], None
     if book:
-        name = book.find(sheet) if sheet is not None else _likeliest_sheet(book, wanted)
+        name = book.find(sheet) if sheet is not None else _likeliest_sheet(book, wanted, header_row is None)
         grid, messages, suffix = Sheet(book, name), list(book.messages), book.suffix
         if sheet is None and len(book.names) > 1:
             messages.append(f'Reading the sheet "{name}". Use --sheet for another.')
@@ -135,11 +136,17 @@ def open_table(
     return Table(origin, grid, name, header_row, headers, rows, messages + grid.messages)
 
 
-def _likeliest_sheet(book: Book, wanted: Sequence[str]) -> str:
-    """The first sheet with the most of the wanted headers, or else the first that is not empty."""
+def _likeliest_sheet(book: Book, wanted: Sequence[str], has_header: bool) -> str:
+    """The first sheet with the most of the wanted headers, or else the first that is not empty.
+
+    Where no column is named, a sheet with a partly filled column comes first.
+    """
 
     def score(name: str) -> int:
         top = Sheet(book, name, top_only=True).top
+        if top and has_header and not wanted:
+            counts = Counter(at for row in top.values() for at, text in enumerate(row) if text.strip())
+            return any(1 < count < max(counts.values()) - 1 for count in counts.values())
         return max((names_found(row, wanted) for row in top.values()), default=-1)
 
     return max(book.names, key=score) if len(book.names) > 1 else book.names[0]
