@@ -13,7 +13,7 @@ _PHRASES = METHODS | {
     "taught": "by {route0}, taught by {1}",
     "copy of an example": "same input as an example",
     "repeated": "same answer as before, from {route0}",
-    "awaited": "to be checked after the call",
+    "awaited": "its answer will be checked, and may still be rejected",
     # Why a row is in doubt.
     "problem": "{0}",
     "disagreement": "{route1} gives '{2}' instead; type the right one",

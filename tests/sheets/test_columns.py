@@ -202,6 +202,15 @@ def test_the_examples_decide_which_columns_are_read(tmp_path, answer, source):
     assert guessed(table, [], []) == (source, ["Result"])
 
 
+@pytest.mark.parametrize(
+    ("top", "header_row"),
+    [("Who,,Where,,\nId,Name,Town,Last,Remark\n", 2), ("Id,Name,,,\n", 1), (",Name,Town,Last,Remark\n", 1)],
+)
+def test_titles_over_groups_of_columns_are_not_the_header(tmp_path, top, header_row):
+    rows = "0,Al Day,Oslo,Day,new\n" + PEOPLE.partition("\n")[2]
+    assert sheets.open_table(text_file(tmp_path, top + rows)).header_row == header_row
+
+
 def test_an_output_names_its_own_columns(tmp_path):
     table = sheets.open_table(text_file(tmp_path, PEOPLE))
     destination = sheets.destination(table, None, in_place=False, force=False)

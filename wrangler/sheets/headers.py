@@ -4,6 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Container, Mapping, Sequence
+from itertools import zip_longest
 from statistics import median_low
 
 from wrangler.errors import UsageError
@@ -12,6 +13,7 @@ from wrangler.sheets.grid import Top
 from wrangler.sheets.notes import FLAGS, STATUSES, has_mark
 
 _MOST_LISTED = 30
+_DIGIT = re.compile(r"\d")
 
 
 def name_key(name: str) -> str:
@@ -100,7 +102,19 @@ def _first_full_row(top: Top) -> int:
     filled = {number: sum(bool(text.strip()) for text in row) for number, row in top.items()}
     usual = median_low(filled.values())
     full = [number for number, count in filled.items() if count > usual / 2] or list(top)
-    return next((number for number in full if not re.match(r"# .*\w:", top[number][0])), full[0])
+    first = next((number for number in full if not re.match(r"# .*\w:", top[number][0])), full[0])
+    is_group_titles = filled[first] <= filled.get(first + 1, 0) * 2 / 3 and _heads_numbers(top, first + 1)
+    return first + is_group_titles
+
+
+def _heads_numbers(top: Top, number: int) -> bool:
+    """True if the row has words over a column in which every cell has a digit, and no digit itself."""
+    below = zip_longest(*(row for other, row in top.items() if other > number), fillvalue="")
+    columns = [
+        list(filter(str.strip, texts)) for name, texts in zip(top[number], below, strict=False) if name
+    ]
+    is_words = not _DIGIT.search("".join(top[number]))
+    return is_words and any(len(texts) > 2 and all(map(_DIGIT.search, texts)) for texts in columns)
 
 
 def looks_like_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
