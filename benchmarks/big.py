@@ -51,6 +51,8 @@ def prepare(rows: int) -> None:
 
 def measure(name: str, rows: int, command: list[str]) -> None:
     """Memory is the largest sum of the resident sizes of the command and its processes."""
+    for earlier in Path().glob("out.*"):
+        earlier.unlink()
     start, before, peak = time.perf_counter(), os.times(), 0
     with tempfile.TemporaryFile("w+") as said:
         process = psutil.Popen(command, stdout=said, stderr=said)
@@ -68,16 +70,7 @@ def measure(name: str, rows: int, command: list[str]) -> None:
 
 
 def apply(suffix: str, *options: object) -> list[str]:
-    return [
-        *WRANGLE,
-        "apply",
-        "host.json",
-        f"long{suffix}",
-        "-o",
-        f"out{suffix}",
-        "--force",
-        *map(str, options),
-    ]
+    return [*WRANGLE, "apply", "host.json", f"long{suffix}", "-o", f"out{suffix}", *map(str, options)]
 
 
 def on_cluster(rows: int, workers: int) -> None:

@@ -3,13 +3,16 @@ import csv
 import gzip
 import json
 import lzma
+import operator
 import tracemalloc
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from big.mail import addresses, host
 
 from wrangler.big import sample, steps
+from wrangler.big.workers import Cores
 
 MAILS = addresses(300)
 
@@ -237,3 +240,10 @@ def test_a_folder_of_parts_is_refused_with_the_way_to_name_them(wrangle, recipe)
     Path("events").mkdir()
     ran = wrangle("apply", recipe, "events", "-o", "cleaned")
     assert ran.code == 2 and "*.parquet" in ran.err and not Path("cleaned").exists()
+
+
+def test_each_pass_gives_every_process_its_own_first_argument():
+    with closing(Cores(2)) as cores:
+        for first in (10, 2000):
+            tasks = [(first, n) for n in range(400)]
+            assert list(cores.map(operator.add, tasks)) == list(range(first, first + 400))

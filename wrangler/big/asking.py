@@ -38,13 +38,8 @@ class Asking:
     def __init__(
         self, kit: Kit, cluster: Cluster | None, budget: Budget, consent: Consent, watch: Watcher
     ) -> None:
-        self._kit, self._cluster, self._budget, self._consent, self._watch = (
-            kit,
-            cluster,
-            budget,
-            consent,
-            watch,
-        )
+        self._kit, self._cluster, self._budget = kit, cluster, budget
+        self._consent, self._watch = consent, watch
         self._agreed: dict[str, int] = {}
         """The most inputs that each model may be sent."""
         self._declined: set[str] = set()

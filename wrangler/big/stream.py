@@ -39,6 +39,11 @@ def open_head(path: Path, rows: int, **options: Any) -> sheets.Table | None:
     return head if is_over(head, rows) else None
 
 
+def is_long(path: Path) -> bool:
+    """True for a file that is sure to be streamed, and takes a while to open."""
+    return sheets.table.is_divisible(path) and path.stat().st_size > HELD_BYTES
+
+
 def is_over(head: sheets.Table, rows: int) -> bool:
     grid = cast(Divisible, head.grid)
     return grid.length > rows or grid.size > HELD_BYTES

@@ -41,16 +41,25 @@ class Cores:
     def share(self, kit: Kit) -> Kit:
         return kit
 
+    def warm(self, kit: Kit) -> None:
+        """Have the processes start and fit the recipe now, while this one is busy with something else."""
+        for _ in range(self.count if self.count > 1 else 0):
+            self._started().submit(_fit, kit)
+
     def map(self, function: Callable[..., T], tasks: Iterable[Sequence[Any]]) -> Iterator[T]:
+        """The tasks have the same first argument, which is large: it goes until each process has had it."""
         if self.count == 1:
             yield from starmap(function, tasks)
             return
-        # Not fork, which is unsafe once a library has started threads.
-        self._pool = self._pool or ProcessPoolExecutor(
-            self.count, multiprocessing.get_context("spawn"), _settle_in
-        )
+        holders: set[int] = set()
+
+        def submit(function: Callable[..., T], first: Any, *others: Any) -> Any:
+            return self._started().submit(_run, function, [first] * (len(holders) < self.count), others)
+
         try:
-            yield from _in_order(self._pool.submit, function, tasks, 2 * self.count)
+            for process, result in _in_order(submit, function, tasks, 3 * self.count):
+                holders.add(process)
+                yield result
         except BrokenExecutor:
             self.close()
             raise WranglerError(
@@ -61,6 +70,13 @@ class Cores:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
             self._pool = None
+
+    def _started(self) -> ProcessPoolExecutor:
+        # Not fork, which is unsafe once a library has started threads.
+        self._pool = self._pool or ProcessPoolExecutor(
+            self.count, multiprocessing.get_context("spawn"), _settle_in
+        )
+        return self._pool
 
 
 class Cluster:
@@ -161,8 +177,8 @@ def _same(value: T) -> T:
 
 
 def _in_order(
-    submit: Callable[..., Any], function: Callable[..., T], tasks: Iterable[Sequence[Any]], ahead: int
-) -> Iterator[T]:
+    submit: Callable[..., Any], function: Callable[..., Any], tasks: Iterable[Sequence[Any]], ahead: int
+) -> Iterator[Any]:
     """Only so many tasks are out at once, which bounds the memory on every side."""
     waiting: deque[Any] = deque()
     try:
@@ -175,6 +191,19 @@ def _in_order(
     finally:
         for future in waiting:
             future.cancel()
+
+
+_held: list[Any] = []
+
+
+def _run(function: Callable[..., T], first: list[Any], others: Sequence[Any]) -> tuple[int, T]:
+    _held[:] = first or _held
+    return os.getpid(), function(*_held, *others)
+
+
+def _fit(kit: Kit) -> None:
+    for each in kit.fitted:
+        each.fit.verdicts(each.recipe.task.sample[:1])
 
 
 def _settle_in() -> None:

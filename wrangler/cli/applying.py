@@ -115,6 +115,9 @@ class Applying:
 
     def _fill(self, file: Path, writing: Writing, output: Path | None) -> tuple[list[summary.Finished], Path]:
         run, consent = self.run, self.run.supervisor.consent
+        if not run.cluster and streams.is_long(file):
+            # Not `_kit`, which must wait for any download.
+            run.cores.warm(Kit.of(self.fitted, self.ladder, self.settings, may_download=True))
         table, targets, stream = self._open(file, writing.flags, 0 if run.cluster else streams.QUICKER_ROWS)
         if output and output.is_dir():
             output = output / sheets.beside(table.origin).name

@@ -32,8 +32,8 @@ class Entries:
     def of(entries: Iterable[Entry]) -> "Entries":
         if isinstance(entries, Entries):
             return entries
-        columns: list[Any] = [[each[n] for each in entries] for n in range(len(Entry._fields))]
-        return Entries(*columns)
+        columns: list[Any] = [*map(list, zip(*entries, strict=True))]
+        return Entries(*columns) if columns else Entries([], [], [], [], [])
 
     def __iter__(self) -> Iterator[Entry]:
         fields = zip(self.rows, self.values, self.statuses, self.confidences, self.notes, strict=True)

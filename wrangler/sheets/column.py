@@ -162,9 +162,9 @@ def list_rows(row_numbers: Sequence[int], positions: Collection[int]) -> str:
 
 def _faults(cells: Cells, name: str) -> dict[int, str]:
     faults = {at: f"the {name} cell holds {what}" for at, what in cells.unreadable.items()}
-    for at, text in enumerate(cells.texts if max(map(len, cells.texts), default=0) > MAX_CELL_LENGTH else ()):
-        if len(text) > MAX_CELL_LENGTH:
-            faults[at] = f"the {name} cell is over {MAX_CELL_LENGTH:,} characters"
+    if max(map(len, cells.texts), default=0) > MAX_CELL_LENGTH:
+        long = [at for at, text in enumerate(cells.texts) if len(text) > MAX_CELL_LENGTH]
+        faults |= dict.fromkeys(long, f"the {name} cell is over {MAX_CELL_LENGTH:,} characters")
     return faults
 
 

@@ -47,7 +47,7 @@ def show(
         )
         if not json:
             tell(*["", file] * bool(file), to=results, style="bold")
-            heading(plans[: len(plans) // max(1, len({*files}))], plan, results)
+            heading([each for each, own in zip_longest(plans, files) if own == file], plan, results)
             _show_tables(lines, [chosen, *filter(None, [learned]), *others])
             advice.show(results)
     if json:

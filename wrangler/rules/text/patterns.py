@@ -37,6 +37,8 @@ class Pattern(NamedTuple):
     """Whether its matches are worth copying, as well as cutting at."""
     depth: int = 4
     """How many matches from either end a rule may count."""
+    separator: str = ""
+    """If splitting at this gives its matches, which takes a third of the time."""
 
 
 GENERAL = (
@@ -120,7 +122,8 @@ def _delimiters(texts: Sequence[str]) -> Iterator[Pattern]:
     for sign in signs(texts)[:16]:
         escaped = re.escape(sign)
         yield Pattern(escaped, quoted(sign), 2.5, token=False, depth=8)
-        yield Pattern(f"(?<![^{escaped}])[^{escaped}]*", f"{quoted(sign)}-separated part", 2.5, depth=16)
+        part = f"(?<![^{escaped}])[^{escaped}]*"
+        yield Pattern(part, f"{quoted(sign)}-separated part", 2.5, depth=16, separator=sign)
     for run in list(dict.fromkeys(_SIGN_RUNS.findall(" ".join(texts[:2]))))[:8]:
         yield Pattern(re.escape(run), quoted(run), 3.2, token=False, depth=3)
 

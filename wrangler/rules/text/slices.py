@@ -112,18 +112,18 @@ def _token(source: Term[str], pattern: Pattern, index: int, bits: float, optiona
 def token(
     source: Term[str], pattern: Pattern, index: int, bits: float, missing: str | None = None
 ) -> Term[str]:
-    regex = compiled(pattern.regex)
+    regex, separator = compiled(pattern.regex), pattern.separator
 
     def first(text: str) -> str | None:
         match = regex.search(text)
         return match[0].strip() if match else missing
 
     def pick(text: str) -> str | None:
-        found: list[str] = regex.findall(text)
+        found: list[str] = text.split(separator) if separator else regex.findall(text)
         return found[index].strip() if -len(found) <= index < len(found) else missing
 
     words = f"the {nth(index)} {pattern.name}{'' if missing is None else ' (if any)'} of {{}}"
-    return source.then(pick if index else first, words, bits, anchors=[pattern.regex])
+    return source.then(pick if index or separator else first, words, bits, anchors=[pattern.regex])
 
 
 class Slicer:

@@ -75,6 +75,7 @@ class ParquetTable(Grid):
         return None
 
     def save_all(self, fillings: Sequence[Filling], file: IO[bytes]) -> list[str]:
+        fillings = [(layout, blocks.Entries.of(entries)) for layout, entries in fillings]
         parts = (block.changed(fillings) for block in self.blocks(1, []))
         return self.join([layout for layout, _ in fillings], parts, file)
 

@@ -142,6 +142,7 @@ class TextTable(Grid):
         return speller(self._encoding.codec, [cells.texts[at] for at in examples])
 
     def save_all(self, fillings: Sequence[Filling], file: IO[bytes]) -> list[str]:
+        fillings = [(layout, blocks.Entries.of(entries)) for layout, entries in fillings]
         return self.join([], (self._block(n).changed(fillings) for n in range(len(self._kept))), file)
 
     def blocks(self, header_row: int, columns: Sequence[int]) -> Iterator[TextBlock]:
