@@ -7,6 +7,7 @@ from wrangler.learners.lists.column import Rows
 from wrangler.learners.lists.grams import Floats, Indexes, best
 
 _PEERS = 6
+_OWN = 0.1
 _ROUNDS = 30
 
 
@@ -31,8 +32,11 @@ class Census:
         counts = self._answers.searchsorted(labels, "right") - self._answers.searchsorted(labels)
         return np.asarray((counts - 1).clip(0) / (len(self._answers) + 1))
 
-    def peers(self, rows: Rows, labels: Indexes) -> Floats:
-        """The chance of the same answer among the most alike of the sampled rows. It needs the encoder."""
+    def peers(self, rows: Rows, labels: Indexes, own: Floats) -> Floats:
+        """The chance of the same answer among the most alike of the sampled rows. It needs the encoder.
+
+        A row that has none like it keeps its `own` chance.
+        """
         if not (rows.meant and self._sample.meant):
             return np.full(len(labels), np.nan)
         meaning = rows.meant.vectors @ self._sample.meant.vectors.T
@@ -41,4 +45,4 @@ class Census:
         weights = np.take_along_axis(alike, nearest, axis=1) ** 2 * (nearest >= 0)
         same = self._ranking.candidates.labels[nearest] == labels[:, None, None]
         chances = (same * self._ranking.chances[nearest]).sum(axis=2)
-        return np.asarray((weights * chances).sum(axis=1) / (weights.sum(axis=1) + 1e-9))
+        return np.asarray(((weights * chances).sum(axis=1) + _OWN * own) / (weights.sum(axis=1) + _OWN))

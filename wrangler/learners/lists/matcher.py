@@ -78,7 +78,7 @@ class Matcher:
 
     def _cross_validate(self) -> Picks:
         rows = np.arange(len(self._typed.labels))
-        folds = min(len(rows), 10 if len(rows) <= 60 else 5 if len(rows) <= 500 else 3)
+        folds = len(rows) if len(rows) <= 10 else 5 if len(rows) <= 500 else 3
         tested = np.zeros(len(rows), PICK)
         for held in (rows[fold::folds] for fold in range(folds)):
             tested[held] = self._fit(np.delete(rows, held)).pick_typed(held)

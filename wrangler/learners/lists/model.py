@@ -92,7 +92,7 @@ class Model:
         scores = np.where(candidates.labels >= 0, candidates.signs @ (self._weights * _OF_THE_ROW), np.nan)
         own, scores[each, first] = scores[each, first], np.nan
         picks["lead"] = own - np.fmax.reduce(scores, axis=1)
-        picks["peers"] = self._census.peers(rows, picks["first"])
+        picks["peers"] = self._census.peers(rows, picks["first"], picks["chance"])
         picks["share"] = self._census.share(picks["first"])
         picks["spelling"] = candidates.signs[each, first, SIGNS.index("cosine")]
         picks["support"] = candidates.counts[each, first]
