@@ -163,7 +163,9 @@ def speed(rows: str = "100000", choices: str = "10000") -> None:
         ]
 
     for way, match, count in (
+        # The first call also loads the libraries and the rules' tables.
         ("wrangler", ours, len(texts)),
+        ("wrangler again", ours, len(texts)),
         ("cdist ratio", cdist(fuzz.ratio), len(texts)),
         ("cdist WRatio", cdist(fuzz.WRatio), min(len(texts), 200)),
     ):
@@ -172,7 +174,7 @@ def speed(rows: str = "100000", choices: str = "10000") -> None:
         seconds = time.process_time() - start
         right = np.mean([answer == firm for answer, firm in zip(answers, truth, strict=False)])
         print(
-            f"{way:14}{count:9,} rows {seconds:7.1f} CPU s {count / seconds:9,.0f} rows/s {right:7.1%} right"
+            f"{way:15}{count:9,} rows {seconds:7.1f} CPU s {count / seconds:9,.0f} rows/s {right:7.1%} right"
         )
 
 

@@ -126,6 +126,18 @@ def test_one_cell_can_settle_the_label():
     assert sure(method, rows[20:]) == {row: regions[row[1]] for row in rows[20:]}
 
 
+def test_alike_rows_back_an_answer_and_a_lone_row_keeps_its_chance():
+    draw = random.Random(0)
+    stems = {"x": "kolibri", "y": "manatus"}
+    rows = [(f"{stems[label]} {word(draw)}", label) for label in "xy" * 40]
+    method = fit(rows[:12], [text for text, _ in rows[12:]], "xy")
+    guesses = method.apply(cells(["kolibri zzz", "manatus zzz", "qqq"]))
+    peers, chances = guesses.evidence["peers"], guesses.evidence["chance"]
+    assert guesses.answers[:2] == ["x", "y"] and peers[:2].min() > 0.9
+    assert peers[2] == pytest.approx(chances[2], abs=0.01)
+    assert guesses.evidence["share"][:2] == pytest.approx([0.5, 0.5], abs=0.03)
+
+
 def test_thresholds_are_learned_and_the_gaps_stay_in_doubt():
     def band(text):
         amount = int(text[1:].replace(",", ""))
@@ -189,9 +201,9 @@ def test_typed_rows_past_the_limit_are_still_tried(monkeypatch):
 def test_a_row_is_judged_alike_in_any_company_and_after_pickling():
     draw = random.Random(0)
     method = fit(PAYMENTS[:8], PAYEES, VENDORS + [word(draw) for _ in range(200)])
-    together, copy = method.apply(cells(PAYEES * 6)), pickle.loads(pickle.dumps(method))
-    for row in (0, 9, 22, 300):
-        alone = copy.apply(cells([(PAYEES * 6)[row]]))
+    together, copy = method.apply(cells(PAYEES * 20)), pickle.loads(pickle.dumps(method))
+    for row in (0, 9, 22, 300, 1020):
+        alone = copy.apply(cells([(PAYEES * 20)[row]]))
         assert (alone.answers[0], alone.doubts[0]) == (together.answers[row], together.doubts[row])
         for name in lists.DIRECTIONS:
             np.testing.assert_equal(alone.evidence[name][0], together.evidence[name][row])

@@ -3,20 +3,22 @@
 import numpy as np
 
 from wrangler.learners.lists.candidates import Ranking
-from wrangler.learners.lists.column import Rows
+from wrangler.learners.lists.column import Column, Rows
 from wrangler.learners.lists.grams import Floats, Indexes, best
 
 _PEERS = 6
 _OWN = 0.1
+_ITSELF = 0.999
 _ROUNDS = 30
 
 
 class Census:
-    """`odds` are how much likelier each sampled row is to look as it does if its entry is missing."""
+    """`ranking` is the sample's. `odds` say how much better a missing entry would explain each row."""
 
-    def __init__(self, sample: Rows, ranking: Ranking, odds: Floats) -> None:
-        self._sample, self._ranking = sample, ranking
-        self._letters = sample.spelled.vectors.T.tocsr() if sample.meant else None
+    def __init__(self, column: Column, ranking: Ranking, odds: Floats) -> None:
+        self._sample, self._ranking = column.sample, ranking
+        has_peers = column.sample.inputs and not column.spelled_out
+        self._letters = column.sample.spelled.vectors.T.tocsr() if has_peers else None
         self._answers = np.sort(ranking.labels_at(ranking.order[:, 0]))
         self._lacking = 0.1
         # Expectation-maximisation of the share of rows whose entry the list lacks, drawn towards a twentieth.
@@ -33,14 +35,16 @@ class Census:
         return np.asarray((counts - 1).clip(0) / (len(self._answers) + 1))
 
     def peers(self, rows: Rows, labels: Indexes, own: Floats) -> Floats:
-        """The chance of the same answer among the most alike of the sampled rows. It needs the encoder.
+        """The chance of the same answer among the sampled rows that are most like each, or else its `own`.
 
-        A row that has none like it keeps its `own` chance.
+        Where rows are spelled like their labels, alike rows are no second opinion.
         """
-        if not (rows.meant and self._sample.meant):
+        if self._letters is None:
             return np.full(len(labels), np.nan)
-        meaning = rows.meant.vectors @ self._sample.meant.vectors.T
-        alike = ((meaning + (rows.spelled.vectors @ self._letters).toarray()) * (meaning < 0.999)).round(6)
+        letters = meaning = (rows.spelled.vectors @ self._letters).toarray()
+        if rows.meant and self._sample.meant:
+            meaning = rows.meant.vectors @ self._sample.meant.vectors.T
+        alike = ((letters + meaning) * (meaning < _ITSELF)).round(6)
         nearest = best(alike, _PEERS)
         weights = np.take_along_axis(alike, nearest, axis=1) ** 2 * (nearest >= 0)
         same = self._ranking.candidates.labels[nearest] == labels[:, None, None]

@@ -101,7 +101,9 @@ class Index:
     def nearest(self, vectors: Sparse, count: int, is_brief: bool) -> Indexes:
         """A brief search reads fewer groups, and leaves out texts that are far behind a row's nearest."""
         size = vectors.shape[0]
-        shared = self._rarest(vectors, _BRIEF_POSTINGS if is_brief else _POSTINGS) @ self._postings
+        # In a very long list even the rarest groups are in hundreds of texts.
+        postings = max(_BRIEF_POSTINGS if is_brief else _POSTINGS, self._postings.shape[1] // 60)
+        shared = self._rarest(vectors, postings) @ self._postings
         counts = np.diff(shared.indptr)
         tops = np.maximum.reduceat(np.append(shared.data, np.float32(0)), shared.indptr[:-1])
         kept = np.flatnonzero(shared.data >= np.repeat(_FAR * is_brief * tops, counts))

@@ -1,20 +1,19 @@
 """The method that picks each row's answer from a list."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wrangler.learners.lists.column import Rows
 from wrangler.learners.lists.encoder import Encoder
-from wrangler.learners.lists.grams import best
+from wrangler.learners.lists.grams import Indexes, best, sizes_of
 from wrangler.learners.lists.model import MOST_TYPED, PICK, Model, Picks, read_task
 from wrangler.learners.lists.ranker import shipped
 from wrangler.routes.method import Guesses, numbers
 from wrangler.task import BLANK, Input, Reason, Task
 
-_BATCH = 1000
+_BATCH_LETTERS, _LEAST_LETTERS = 100_000, 100
 
 
 class Matcher:
@@ -50,8 +49,9 @@ class Matcher:
     def explain(self, inputs: Sequence[Input], answers: Sequence[str]) -> list[Reason]:
         closest = {answer: Reason("closest_choice", (answer or BLANK,)) for answer in set(answers)}
         reasons, wanted = [closest[answer] for answer in answers], self._column.numbers(answers)
+        # Only an answer that was typed can have come from a typed row.
         typed = np.flatnonzero(np.isin(wanted, self._typed.labels))
-        for batch in (typed[start : start + _BATCH] for start in range(0, len(typed), _BATCH)):
+        for batch in (typed[each] for each in _batches([inputs[row] for row in typed.tolist()])):
             rows, labels = self._column.read([inputs[row] for row in batch]), wanted[batch]
             spelled = self._column.spelling.signs(rows.spelled, np.arange(len(labels)), labels)
             named = np.maximum(spelled["cosine"], spelled["name_whole"])
@@ -66,15 +66,12 @@ class Matcher:
         """Rows that lean to the same answer: typing one of them helps to settle the others."""
         return list(self._pick(inputs)["first"].tolist())
 
-    def _fit(self, kept: NDArray[np.int64]) -> Model:
+    def _fit(self, kept: Indexes) -> Model:
         return Model(self._column, self._typed, kept, shipped()[self._column.prior])
 
-    def _batches(self, inputs: Sequence[Input]) -> Iterator[Rows]:
-        for start in range(0, len(inputs), _BATCH):
-            yield self._column.read(inputs[start : start + _BATCH])
-
     def _pick(self, inputs: Sequence[Input]) -> Picks:
-        return np.concatenate([np.zeros(0, PICK), *map(self._model.pick, self._batches(inputs))])
+        picks = (self._model.pick(self._column.read(inputs[batch])) for batch in _batches(inputs))
+        return np.concatenate([np.zeros(0, PICK), *picks])
 
     def _cross_validate(self) -> Picks:
         rows = np.arange(len(self._typed.labels))
@@ -110,3 +107,10 @@ class Matcher:
 
         parts = np.where(unfit, -1, picks["first"]), np.where(torn, picks["second"], -1), picks["support"] > 0
         return list(map(doubt, *(part.tolist() for part in parts)))
+
+
+def _batches(inputs: Sequence[Input]) -> list[slice]:
+    """Fewer rows where they are long, since memory grows with their words."""
+    batches = sizes_of(list(map("".join, inputs))).clip(_LEAST_LETTERS).cumsum() // _BATCH_LETTERS
+    starts = np.flatnonzero(np.diff(batches, prepend=-1)).tolist()
+    return [slice(*ends) for ends in pairwise([*starts, len(inputs)])]

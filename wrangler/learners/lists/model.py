@@ -101,7 +101,7 @@ class Model:
     @cached_property
     def _census(self) -> Census:
         ranking = self.rank(self._column.sample)
-        return Census(self._column.sample, ranking, self._odds_missing(ranking.candidates))
+        return Census(self._column, ranking, self._odds_missing(ranking.candidates))
 
     def _odds_missing(self, candidates: Candidates) -> Floats:
         weights, usual = self._wary
@@ -110,14 +110,15 @@ class Model:
 
     @cached_property
     def _wary(self) -> tuple[Floats, float]:
-        """Weights that know a missing entry when they see one, and how common they take those to be.
+        """Weights that know a missing entry when they see one, and the odds of one that they assume.
 
         People type rows that have an entry, so each is also shown as it would be if its entry were missing.
         """
         column, known = self._column, self._known
         orphans = without(column, known, self._places)
-        both = Candidates(*map(np.concatenate, zip(known, orphans, strict=True)))
+        both = Candidates._make(map(np.concatenate, zip(known, orphans, strict=True)))
         places = np.concatenate([self._places, orphans.places(np.full(len(self._places), column.blank))])
         weights = adapt(self._prior, both, places, np.outer([1, _ORPHAN_WEIGHT], self._counts).ravel()).mean
         total = self._counts.sum()
+        # With few typed rows, the odds are the prior's: about one to ten.
         return weights, (_ORPHAN_WEIGHT * total + 0.3) / (total + 3)
