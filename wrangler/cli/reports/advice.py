@@ -13,6 +13,8 @@ from wrangler.task import BLANK, RULES, Outcome
 
 _SUGGESTIONS = 3
 _MOSTLY = 0.8
+# A guess that is less likely than this would only mislead.
+_WILD = 0.25
 
 
 class Suggestion(NamedTuple):
@@ -90,7 +92,7 @@ def advise(plan: Plan, outcomes: Sequence[Outcome]) -> Advice:
             job.row_names[job.inputs.index(inputs[row])],
             " | ".join(inputs[row]),
             settles,
-            outcomes[row].answer,
+            None if 0 < (outcomes[row].confidence or 0) < _WILD else outcomes[row].answer,
             outcomes[row].status == "ok",
         )
         for row, settles in asked
