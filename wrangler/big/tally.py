@@ -1,11 +1,10 @@
 """What became of a long column's rows, in little room."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import islice
 from operator import add
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from wrangler import sheets
 from wrangler.task import Input, Outcome, Reason
@@ -14,7 +13,7 @@ _WORDINGS = 20
 _LISTED = 5
 
 
-class Rows(Sequence[Outcome]):
+class Rows:
     """Outcomes without their values and their order, which is all that a summary counts."""
 
     def __init__(self, outcomes: Iterable[Outcome] = ()) -> None:
@@ -36,19 +35,6 @@ class Rows(Sequence[Outcome]):
     def add(self, other: "Rows") -> None:
         for kind, count in other.kinds.items():
             self._count(kind, count)
-
-    def __len__(self) -> int:
-        return self.kinds.total()
-
-    def __iter__(self) -> Iterator[Outcome]:
-        return self.kinds.elements()
-
-    def __getitem__(self, index: Any) -> Any:
-        return (
-            list(self)[index]
-            if isinstance(index, slice)
-            else next(islice(self, range(len(self))[index], None))
-        )
 
     def _count(self, kind: Outcome, count: int) -> None:
         """A reason may quote its row, so past a few wordings the rest count under the first."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from wrangler import display, sheets
-from wrangler.big.tally import Harm
+from wrangler.big.tally import Harm, Rows
 from wrangler.cli.reports.summary import Finished
 from wrangler.cli.terminal import ask, tell
 from wrangler.engine import flow
@@ -41,7 +41,8 @@ def write(
         for row, why in unwritten.items():
             rows[row] = refused(why)
     return [
-        Finished(plan, result, rows) for plan, result, (_, rows) in zip(plans, results, pairs, strict=True)
+        Finished(plan, result, Rows(rows).kinds)
+        for plan, result, (_, rows) in zip(plans, results, pairs, strict=True)
     ]
 
 

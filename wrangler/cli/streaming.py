@@ -156,5 +156,5 @@ def _finished(plan: Plan, tally: Tally, result: Result) -> Finished:
     # A saving is reckoned from the number of distinct inputs, which nobody counted.
     assessment.routes = []
     return Finished(
-        plan, result._replace(outcomes=[outcomes[cells] for cells in assessment.inputs]), tally.rows
+        plan, result._replace(outcomes=[outcomes[cells] for cells in assessment.inputs]), tally.rows.kinds
     )

@@ -1,9 +1,9 @@
 """What a run did, and how far to trust it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from rich.console import Console
 
@@ -17,6 +17,8 @@ from wrangler.engine.plan import Plan
 from wrangler.engine.run import Result
 from wrangler.task import Outcome, Reason
 
+K = TypeVar("K")
+
 _REASONS_SHOWN = 8
 _LOWER = 0.2
 _COPY = "copy of an example"
@@ -28,8 +30,8 @@ _DIFFERENT, _FEWEST_TO_COMPARE = 0.2, 10
 class Finished(NamedTuple):
     plan: Plan
     result: Result
-    rows: Sequence[Outcome]
-    """As they were written."""
+    rows: Counter[Outcome]
+    """As they were written, without their values: how many there are of each kind."""
 
 
 class _Trust(NamedTuple):
@@ -60,8 +62,8 @@ def show(finished: Sequence[Finished], path: Path, json: bool) -> None:
 def document(finished: Sequence[Finished], path: Path) -> dict[str, object]:
     documents: list[dict[str, object]] = [
         {
-            "rows": len(each.rows),
-            "statuses": Counter(row.status for row in each.rows),
+            "rows": each.rows.total(),
+            "statuses": _counted(each.rows, lambda row: row.status),
             "routes": _routes(each),
             "rejects": {words.say(reason): count for reason, count in _rejects(each.rows)},
             **_trust(each)._asdict(),
@@ -107,7 +109,7 @@ def _show_counted(title: str, entries: Sequence[tuple[int, Sequence[str]]], cons
 
 def _expectations(finished: Finished) -> Iterator[str]:
     trust = _trust(finished)
-    if ok := sum(row.status == "ok" for row in finished.rows):
+    if ok := _counted(finished.rows, lambda row: row.status)["ok"]:
         wrong = f"{display.about(trust.expected_wrong)} wrong among {display.plural(ok, 'ok cell')}"
         examples = display.plural(len(finished.plan.assessment.fit.task.examples), "example")
         yield f"Expect {wrong}, going by your {examples} and by columns like this one."
@@ -126,11 +128,9 @@ def _fillers(finished: Finished, advice: Advice) -> list[tuple[int, list[str]]]:
         tested = record(track.hits, track.tests) if track else []
         about[name] = [f"{words.title(name)}, which was asked about {used}.", *tested]
     written = Counter(dict.fromkeys(result.asked, 0))
-    written.update(
-        _COPY if row.reason and row.reason.code == _COPY else row.route or ""
-        for row in finished.rows
-        if row.status in ("ok", "unsure")
-    )
+    for row, count in finished.rows.items():
+        if row.status in ("ok", "unsure"):
+            written[_COPY if row.reason and row.reason.code == _COPY else row.route or ""] += count
     return [(count, about.get(name, [f"{words.title(name)}."])) for name, count in written.most_common()]
 
 
@@ -145,14 +145,23 @@ def _reject_lines(finished: Finished) -> list[tuple[int, list[str]]]:
     return [(count, [places.get(reason, "") + words.say(reason)]) for reason, count in rejects]
 
 
-def _counts(rows: Sequence[Outcome]) -> str:
-    statuses = Counter(row.status for row in rows).most_common()
+def _counted(rows: Counter[Outcome], key: Callable[[Outcome], K | None]) -> Counter[K]:
+    """The rows that have a key, by that."""
+    counts: Counter[K] = Counter()
+    for row, count in rows.items():
+        if found := key(row):
+            counts[found] += count
+    return counts
+
+
+def _counts(rows: Counter[Outcome]) -> str:
+    statuses = _counted(rows, lambda row: row.status).most_common()
     return (", ".join(f"{count:,} {status}" for status, count in statuses) or "no rows") + "."
 
 
 def _routes(finished: Finished) -> list[dict[str, object]]:
     written, result = (
-        Counter(row.route for row in finished.rows if row.status in ("ok", "unsure")),
+        _counted(finished.rows, lambda row: row.route if row.status in ("ok", "unsure") else None),
         finished.result,
     )
     return [
@@ -161,9 +170,9 @@ def _routes(finished: Finished) -> list[dict[str, object]]:
     ]
 
 
-def _rejects(rows: Sequence[Outcome]) -> list[tuple[Reason, int]]:
+def _rejects(rows: Counter[Outcome]) -> list[tuple[Reason, int]]:
     """Reasons that differ only in their facts are counted together, under the commonest."""
-    reasons = Counter(row.reason for row in rows if row.status == "rejected" and row.reason)
+    reasons = _counted(rows, lambda row: row.reason if row.status == "rejected" else None)
     kinds: dict[object, list[tuple[Reason, int]]] = {}
     for reason, count in reasons.most_common():
         kinds.setdefault(reason if reason.code == "problem" else reason.code, []).append((reason, count))
@@ -173,11 +182,11 @@ def _rejects(rows: Sequence[Outcome]) -> list[tuple[Reason, int]]:
 
 def _trust(finished: Finished) -> _Trust:
     rows, lower = finished.rows, round(max(0.5, finished.plan.settings.min_confidence - _LOWER), 2)
-    more = [
-        row.confidence for row in rows if row.guess is not None and row.confidence and row.confidence >= lower
-    ]
-    wrong = sum(1 - (row.confidence or 1) for row in rows if row.status == "ok")
-    return _Trust(wrong, lower, len(more), len(more) - sum(more))
+    more = _counted(rows, lambda row: row.confidence if row.guess is not None else None)
+    more = Counter({chance: count for chance, count in more.items() if chance >= lower})
+    ok = _counted(rows, lambda row: row.confidence if row.status == "ok" else None)
+    wrong, more_wrong = (sum((1 - chance) * count for chance, count in each.items()) for each in (ok, more))
+    return _Trust(wrong, lower, more.total(), more_wrong)
 
 
 def _difference(finished: Finished) -> str | None:
