@@ -1,3 +1,5 @@
+import gc
+
 import pandas as pd
 import pytest
 from columns import CODES, OPPOSITES, SMALL_MODEL, frame, people
@@ -143,3 +145,14 @@ def test_an_instruction_alone_calls_the_model_and_asks_for_confirmation():
     )
     answers = result["value"].fillna(result["guess"])
     assert "Paris" in answers[0] and set(result["ask"].dropna()) >= {1}
+
+
+def test_the_callers_collector_is_left_as_it_was():
+    before = gc.get_threshold()
+    gc.set_threshold(900)
+    try:
+        with pytest.raises(wrangler.UsageError):
+            wrangler.transform(frame(CODES), "missing", "Clean", models="rules")
+        assert gc.get_threshold() == (900, *before[1:])
+    finally:
+        gc.set_threshold(*before)

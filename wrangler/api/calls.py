@@ -1,7 +1,9 @@
 """What the calls of the Python API share."""
 
+import gc
 import warnings
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 
 import pandas as pd
 
@@ -14,6 +16,22 @@ from wrangler.engine.run import Result, fill
 from wrangler.routes.ladder import Ladder, build_ladder
 
 Models = str | Sequence[str] | None
+
+_SELDOM = 200_000
+
+
+@contextmanager
+def collecting_seldom() -> Iterator[None]:
+    """The collector would walk a long column's outcomes again and again. The caller's setting comes back."""
+    before, *_ = gc.get_threshold()
+    if not 0 < before < _SELDOM:
+        yield
+        return
+    gc.set_threshold(_SELDOM)
+    try:
+        yield
+    finally:
+        gc.set_threshold(before)
 
 
 def ladder_of(models: Models) -> Ladder:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from wrangler import words
 from wrangler.api import frames
-from wrangler.api.calls import Models, filled, ladder_of, results_of, warn
+from wrangler.api.calls import Models, collecting_seldom, filled, ladder_of, results_of, warn
 from wrangler.api.frames import Examples, Instructions, Lists, Names
 from wrangler.api.recipes import Recipe
 from wrangler.assessor.store import load_assessor
@@ -21,6 +21,7 @@ from wrangler.routes.ladder import Ladder
 _PREVIEWED = ["predicted", "route", "shots", "cost", "status", "note", "ask"]
 
 
+@collecting_seldom()
 def transform(
     frame: pd.DataFrame,
     source: Names,
@@ -47,6 +48,7 @@ def transform(
     return filled(plans, frame.index, call.several)
 
 
+@collecting_seldom()
 def preview(
     frame: pd.DataFrame,
     source: Names,
@@ -68,6 +70,7 @@ def preview(
     return frames.side_by_side(tables, call.several)
 
 
+@collecting_seldom()
 def estimate(
     frame: pd.DataFrame,
     source: Names,

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 
 import pandas as pd
 
-from wrangler.api.calls import Models, filled, jobs_of, ladder_of, warn
+from wrangler.api.calls import Models, collecting_seldom, filled, jobs_of, ladder_of, warn
 from wrangler.assessor.store import load_assessor
 from wrangler.engine import flow, recipe
 from wrangler.routes.ladder import Ladder, recipe_ladder
@@ -48,6 +48,7 @@ class Recipe:
 
         write_recipe(self.data, Path(path))
 
+    @collecting_seldom()
     def apply(self, frame: Frame, *, models: Models = None, budget: float | None = None) -> Frame:
         """Returns what `transform` does. A cell that is already filled is kept, and teaches nothing.
 
