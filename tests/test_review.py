@@ -381,6 +381,10 @@ def test_enter_alone_takes_the_likely_columns(likely):
     assert picked(["enter"], likely=likely) == likely
 
 
+def test_another_choice_replaces_the_likely_columns():
+    assert picked(["end", "enter", "X", "enter"], likely=["A", "B"], new="A new column") == ["X"]
+
+
 def picked(keys, **options):
     picker = Picker("Which?", [("A", ["1"]), ("B", ["2"])], several=True, **options)
 

@@ -76,7 +76,7 @@ def test_the_grade_a_is_no_header(choices, named):
 def test_a_first_cell_that_may_be_a_header_is_kept_and_pointed_out(ran):
     save("list.csv", [["Vendor"], *COLUMN])
     result = ran("transform", save("in.csv", ROWS), *JOB, "--models", "free", "--choices", "list.csv")
-    assert "6 choices" in result.err and "name it as !Vendor" in result.err
+    assert "6 choices" in result.err and "add !Vendor to the name" in result.err
 
 
 def test_a_drop_down_list_is_used_unless_another_is_named(choices):

@@ -39,6 +39,7 @@ class Picker(App[list[str]]):
         super().__init__()
         self._question, self._items, self._several, self._new = question, list(items), several, new
         self._marked = list(likely) if len(likely) > 1 else []
+        self._is_suggestion = True
         self._first = next((at for at, (name, _) in enumerate(items) if name in likely), 0)
 
     def compose(self) -> ComposeResult:
@@ -61,8 +62,12 @@ class Picker(App[list[str]]):
             self._ask_name(self._mark)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        if event.option_index < len(self._items):
-            self.exit(self._marked or [self._items[event.option_index][0]])
+        names = [name for name, _ in self._items[event.option_index :][:1]]
+        # Marks that the user did not make give way to the line that they chose.
+        if self._is_suggestion and set(names).isdisjoint(self._marked):
+            self._marked = []
+        if names:
+            self.exit(self._marked or names)
         else:
             self._ask_name(lambda name: self.exit(list(dict.fromkeys([*self._marked, name]))))
 
@@ -72,6 +77,7 @@ class Picker(App[list[str]]):
         )
 
     def _mark(self, name: str) -> None:
+        self._is_suggestion = False
         if name not in dict(self._items):
             self._items.append((name, ()))
         others = [each for each in self._marked if each != name]

@@ -125,8 +125,12 @@ def _from_table(
         or any(_heads_numbers(cells, top) for cells in others)
     ):
         whole = ":".join([letter_of(position)] * 2)
-        return listed(position, top + 1, doubt=f'"{first}" is their header; if not, add !{whole} to the name.')
-    return listed(position, doubt=f'"{first}" is one of them; if it is their header, add !{first} to the name.')
+        return listed(
+            position, top + 1, doubt=f'"{first}" is their header; if not, add !{whole} to the name.'
+        )
+    return listed(
+        position, doubt=f'"{first}" is one of them; if it is their header, add !{first} to the name.'
+    )
 
 
 def _likeliest(columns: dict[int, dict[int, str]], target: str, typed: set[str]) -> int | None:
