@@ -30,6 +30,8 @@ class Cut(NamedTuple):
 
     rows: range
     characters: int
+    is_full: bool
+    """Whether every record has a value."""
     form: Form | None
     """Only if its records are even."""
 
@@ -61,7 +63,7 @@ class TextBlock:
         """A blank line is no record, except among the values of a single column."""
         own, (first, last, width) = self.cut.rows, self.extent
         rows = range(max(first, own.start), min(last + 1, own.stop))
-        if self.cut.form or width == 1 or len(self.records.filled) == len(own):
+        if self.cut.is_full or width == 1:
             return rows
         filled, widths = {*self.records.filled}, self.records.widths
         return [row for row in rows if row - own.start in filled or widths[row - own.start] > 1]
@@ -97,11 +99,8 @@ class TextBlock:
         added = [
             dialect.column(changes.get(column) or [""] * len(bare), column) for column in range(new, end)
         ]
-        columns = [
-            bodies,
-            *chain.from_iterable(([dialect.separator] * len(bare), each) for each in added),
-            ends,
-        ]
+        separators = [dialect.separator] * len(bare)
+        columns = [bodies, *chain.from_iterable((separators, each) for each in added), ends]
         pieces, step = [""] * (len(bare) * len(columns)), len(columns)
         for n, texts in enumerate(columns):
             pieces[n::step] = texts

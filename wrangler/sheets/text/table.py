@@ -175,7 +175,7 @@ class TextTable(Grid):
             else:
                 self._filled_widths.update(map(widths.__getitem__, filled))
                 self._last_of_width.update(zip(widths, rows, strict=True))
-            self._cuts.append(cut := Cut(rows, len(records.text), form))
+            self._cuts.append(cut := Cut(rows, len(records.text), len(filled) == len(rows), form))
             if is_kept:
                 self._kept.append(TextBlock(records.text, self._encoding.codec, self._dialect, cut))
             self._last, self.length = rows[filled[-1]] if filled else self._last, rows[-1]
