@@ -70,6 +70,15 @@ def test_the_fast_path_writes_what_generate_does(tmp_path, kind, dtype):
             assert found.logprobs == pytest.approx(wanted.logprobs, abs=0.02)
 
 
+def test_a_later_call_does_not_read_the_same_start_again_unless_one_was_cut_short(tmp_path):
+    network = load_network(tiny("llama", tmp_path), pack=True)
+    (first,), (second,) = (decoded(decode_shared, network, rows()[:1]) for _ in range(2))
+    next(decode_shared(network, iter(rows()), lambda _: True))
+    (third,) = decoded(decode_shared, network, rows()[:1])
+    assert [row.tokens_read for row in (first, second, third)] == [len(first.prompt), 1, len(first.prompt)]
+    assert first.written == second.written == third.written
+
+
 def test_both_paths_keep_to_a_list_and_report_the_model_s_own_probabilities(tmp_path):
     tiny("llama", tmp_path)
     paths = {"a": [5, 6, 7], "b": [5, 8], "c": [22, 9, 9, 7], "d": [30, 7]}

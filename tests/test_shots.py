@@ -75,6 +75,11 @@ def test_no_trial_row_is_in_its_own_prompt(examples, tried, prompts, most_shots)
         assert (question.input, right) in set(task.examples) - set(question.prompt.examples)
 
 
+def test_a_blank_is_tried_only_once_the_prompt_shows_one():
+    task = Task((*typed(2), Example(("n/a",), ""), Example(("?",), "")))
+    assert [question.input for question, _ in shots.trial(task)] == [("row 1",), ("?",)]
+
+
 def test_a_lone_example_with_an_instruction_is_tried_in_a_chat():
     ((question, right),) = shots.trial(Task(typed(1), instruction="Shout"))
     assert (question.prompt, right) == (Prompt((), "Shout", chat=True), "ROW 0")

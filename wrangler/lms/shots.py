@@ -41,6 +41,7 @@ def trial(task: Task) -> list[tuple[Question, str]]:
 
     A few are each asked from those before, so a local model reads them only once. More are asked in two
     halves, each under the prompt that the task would have without it, which a hosted model takes in packs.
+    A blank is no fair test under a prompt that shows none.
     """
     examples = task.examples
     if len(examples) <= _FEW:
@@ -52,7 +53,11 @@ def trial(task: Task) -> list[tuple[Question, str]]:
             rest = task._replace(examples=examples[:start] + examples[stop:])
             prompt = _prompt(task, _shown(rest, shots))
             asked += [(prompt, example) for example in examples[start:stop]]
-    return [(Question(prompt, cells, output), output) for prompt, (cells, output) in asked]
+    return [
+        (Question(prompt, cells, output), output)
+        for prompt, (cells, output) in asked
+        if output or prompt.shows_blank
+    ]
 
 
 def _prompt(task: Task, examples: tuple[Example, ...]) -> Prompt:

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
@@ -107,12 +108,16 @@ def _attend(
 AttentionInterface.register(_ATTENTION, _attend)
 
 
+# What each network last read, so that a job's trial and waves read the examples once between them.
+_left: WeakKeyDictionary[Any, tuple[Memory, list[list[int]]]] = WeakKeyDictionary()
+
+
 def decode_shared(network: Any, rows: Iterator[Row], ends: Callable[[int], bool]) -> Iterator[Row]:
     network.set_attn_implementation(_ATTENTION)
     most_rows = _ROWS.get(network.device.type, _ROWS_ON_ACCELERATOR)
-    memory = Memory()
+    # It is taken out while in use, so a run that is cut short leaves nothing half written.
+    memory, finished = _left.pop(network, None) or (Memory(), [])
     slots: dict[Row, list[int]] = {}
-    finished: list[list[int]] = []
     while True:
         fresh = {row: row.written[-1:] for row in slots}
         for row, tokens in fresh.items():
@@ -124,11 +129,12 @@ def decode_shared(network: Any, rows: Iterator[Row], ends: Callable[[int], bool]
             fresh[new] = new.prompt[len(slots[new]) :]
             new.tokens_read = len(fresh[new])
             memory.extend(slots[new], fresh[new])
+        if not slots:
+            _left[network] = memory, finished
+            return
         # Only now, so that the rows just taken in could share what the finished ones had read.
         while finished:
             memory.release(finished.pop())
-        if not slots:
-            return
 
         spare = max(0, _SMALL_PASS - sum(map(len, fresh.values()))) // len(slots)
         guesses = {row: _guess(row)[:spare] for row in slots}
