@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wrangler.assessor.trees import Trees
 from wrangler.routes.method import Evidence, Numbers, matrix, numbers
@@ -19,7 +20,12 @@ class Classifier(NamedTuple):
             return numbers([])
         values = matrix(evidence, self.names, rows)
         # Rows of a column often look the same in every feature, and each look is predicted once.
-        mixer = np.random.default_rng(0).integers(1, 2**63, len(self.names), dtype=np.uint64)
-        keys = np.einsum("rc,c->r", values.view(np.uint32), mixer)
-        _, firsts, copies = np.unique(keys, return_index=True, return_inverse=True)
+        firsts, copies = looks(values)
         return numbers(self.slope * self.trees.log_odds(values[firsts]) + self.shift)[copies]
+
+
+def looks(values: Numbers) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The first of each set of equal rows, and for every row, which of those it equals."""
+    mixer = np.random.default_rng(0).integers(1, 2**63, values.shape[1], dtype=np.uint64)
+    keys = np.einsum("rc,c->r", values.view(np.uint32), mixer)
+    return np.unique(keys, return_index=True, return_inverse=True)[1:]

@@ -8,6 +8,7 @@ from wrangler import rules
 from wrangler.learners import lists, spans
 from wrangler.learners.lists.phrases import PHRASES as LIST_PHRASES
 from wrangler.learners.spans.phrases import PHRASES as SPAN_PHRASES
+from wrangler.routes.likeness import bunching
 from wrangler.routes.method import Method
 from wrangler.routes.protocol import FreeRoute, Wish
 from wrangler.task import RULES, Input, Task
@@ -29,7 +30,7 @@ class FreeRung:
 
     def fit(self, task: Task) -> list[FreeRoute]:
         method = self.fit_method(task)
-        return [] if method is None else [FreeRoute(self.name, method, task, self.vetoes)]
+        return [] if method is None else [FreeRoute(self.name, method, task, self.vetoes, bunching(task))]
 
 
 class _Download(NamedTuple):

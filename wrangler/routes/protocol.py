@@ -16,6 +16,8 @@ HIDDEN = "hidden"
 """Evidence that a row varies something that the examples never do."""
 HELD = "held"
 """Evidence that an answer may not be ok on its own route's word, however sure that is."""
+BUNCHED = "bunched"
+"""Evidence that the typed rows are more like each other than like the rest of the column."""
 UNREACHED = Reason("stopped")
 
 
@@ -179,6 +181,7 @@ class FreeRoute:
     task: Task
     vetoes: Sequence[str] = ()
     """The evidence that holds a row back whenever it is positive."""
+    bunching: float = 0.0
     skill = Skill()
 
     @property
@@ -206,12 +209,15 @@ class FreeRoute:
         return self.method.apply(inputs).evidence
 
     def trial(self, meter: Meter) -> Trial:
-        return Trial(self.method.trial(), [pair.output for pair in self.task.examples + self.task.taught])
+        guesses = self.method.trial()
+        # Among themselves, the typed rows are a fair sample.
+        tried = guesses._replace(evidence={**guesses.evidence, BUNCHED: 0.0})
+        return Trial(tried, [pair.output for pair in self.task.examples + self.task.taught])
 
     def answer(self, inputs: Sequence[Input], meter: Meter, lead: Lead | None = None) -> Guesses:
         guesses = self.method.apply(inputs)
         held = numbers(sum(guesses.evidence[name] > 0 for name in self.vetoes))
-        return guesses._replace(evidence={**guesses.evidence, HELD: held})
+        return guesses._replace(evidence={**guesses.evidence, HELD: held, BUNCHED: self.bunching})
 
     def explain(self, inputs: Sequence[Input], answers: Sequence[str]) -> list[Reason]:
         return self.method.explain(inputs, answers)

@@ -24,6 +24,7 @@ from wrangler.training.sittings import SHORT, Sitting, recorded_sittings
 _ROWS = 48
 _SEEN_ROWS = 400
 _ASKED = 15
+_LONG = 60
 
 
 def sittings_of(paths: Sequence[Path]) -> list[Sitting]:
@@ -37,13 +38,19 @@ def recorded_case(sitting: Sitting, recorded: Mapping[str, Answer], models: Sequ
 
 
 def further_cases(sitting: Sitting, rungs: Sequence[Rung], assessor: Assessor) -> Iterator[Case]:
-    """For the free routes alone, which cost no model time: as asked, and one other way of working."""
+    """For the free routes alone, which cost no model time: as asked, from other ends, and one more way."""
     name, how = sitting.name.split("#")
     if sitting.kind == SHORT or how != "own":
         return
     column, task, way = sitting.column, sitting.task, (scatter((name, "way")) >> 32) % 4
     shuffled = sorted(column, key=lambda row: scatter(row.input))
     yield _case(sitting, f"{name}#asked", [*task.examples, *_asked(sitting, rungs, assessor)])
+    # Rows that stand together in a real file hide other cases than its top does.
+    if len(column) >= _LONG:
+        start = len(column) // 4 + (scatter((name, "block")) >> 32) % (len(column) // 2)
+        yield _case(sitting, f"{name}#block", column[start : start + len(task.examples)])
+        if not task.choices:
+            yield _case(sitting, f"{name}#end", column[-(10, 20)[way % 2] :])
     if not task.choices:
         count = (3, 10, 40, 100)[way]
         yield _case(

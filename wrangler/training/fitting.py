@@ -15,7 +15,7 @@ from wrangler.assessor.track import Track, Variation, untested
 from wrangler.engine.settings import MIN_CONFIDENCE
 from wrangler.lms import evidence
 from wrangler.routes.method import Guesses, Numbers, logit, numbers
-from wrangler.routes.protocol import Lead
+from wrangler.routes.protocol import BUNCHED, Lead
 from wrangler.task import RULES
 from wrangler.training.observing import Case, Heard, blind, cascade, is_right, lead_of
 from wrangler.training.tables import Table, fit_classifier, fit_trees, is_drill, is_held_out, stack, table
@@ -71,7 +71,7 @@ def build(
         rows, parts = gate_table(cases, weights, kind, systems)
         if rows is None or len(set(rows.right[rows.weights > 0])) < 2:
             continue
-        classifier, odds = fit_classifier(rows, signs)
+        classifier, odds = fit_classifier(rows, {**signs, BUNCHED: -1})
         pieces = iter(np.split(odds, np.cumsum([size for *_, sizes in parts for size in sizes])))
         own = [Judged(*part[:3], next(pieces), next(pieces)) for part in parts]
         gates[kind], judged = Gate(classifier, _variation(own, cases, weights)), judged + own

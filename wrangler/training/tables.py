@@ -8,12 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wrangler.assessor.classifier import Classifier
+from wrangler.assessor.classifier import Classifier, looks
 from wrangler.routes.method import Evidence, Numbers, matrix, numbers
 from wrangler.training.flatten import flatten
 
 FOLDS = 5
 _FEWEST_TO_CALIBRATE = 200
+# Each leaf is drawn towards no change as if by this share of all the rows, so one column cannot sway it.
+_CAUTION = 0.006
 
 
 class Table(NamedTuple):
@@ -76,12 +78,16 @@ def fit_trees(rows: Table, directions: Mapping[str, int]) -> Classifier:
 
     rows = rows.select(rows.weights > 0)
     names = [name for name, values in rows.evidence().items() if not np.isnan(values).all()]
+    values = matrix(rows.evidence(), names, len(rows.right))
+    # Most rows of a column have the same evidence, and each look is fitted once.
+    firsts, copies = looks(np.column_stack([values, rows.right]))
+    weights = np.bincount(copies, rows.weights)
     boosting = HistGradientBoostingClassifier(
         learning_rate=0.06,
         max_iter=220,
         max_leaf_nodes=8,
-        min_samples_leaf=max(10, len(rows.right) // 400),
-        l2_regularization=20.0,
+        min_samples_leaf=max(10, len(firsts) // 400),
+        l2_regularization=_CAUTION * len(firsts),
         max_features=0.25 if len(names) < 40 else 0.12,
         max_bins=63,
         monotonic_cst=[directions.get(name, 0) for name in names],
@@ -90,8 +96,7 @@ def fit_trees(rows: Table, directions: Mapping[str, int]) -> Classifier:
     )
     # Trees this small gain little from threads, and on a busy machine lose much by waiting for them.
     with threadpool_limits(1):
-        values = matrix(rows.evidence(), names, len(rows.right))
-        boosting.fit(values, rows.right, sample_weight=rows.weights / rows.weights.mean())
+        boosting.fit(values[firsts], rows.right[firsts], sample_weight=weights / weights.mean())
     return Classifier(names, flatten(boosting))
 
 

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from wrangler.lms.evidence.before import Features, before_call
-from wrangler.lms.evidence.derivation import Derivation, derivations, likeness, manner_is_new, shapes, texts
+from wrangler.lms.evidence.derivation import Derivation, derivations, manner_is_new, shapes
 from wrangler.lms.evidence.imitation import pattern, support
 from wrangler.lms.model import Answer, Prompt
+from wrangler.routes.likeness import likeness, texts
 from wrangler.routes.method import numbers
 from wrangler.task import Input
 

@@ -10,17 +10,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wrangler.lms.evidence.derivation import (
-    MANNER,
-    Derivation,
-    derivations,
-    likeness,
-    manner_is_new,
-    shapes,
-    texts,
-)
+from wrangler.lms.evidence.derivation import MANNER, Derivation, derivations, manner_is_new, shapes
 from wrangler.lms.evidence.imitation import pattern, support
 from wrangler.lms.model import Prompt
+from wrangler.routes.likeness import likeness, texts
 from wrangler.routes.method import Numbers, numbers
 from wrangler.routes.protocol import Lead
 from wrangler.task import Input

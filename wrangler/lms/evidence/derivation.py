@@ -1,21 +1,17 @@
-"""How an output comes from its input, and how alike two texts are."""
+"""How an output comes from its input."""
 
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz import process
-from rapidfuzz.distance import Indel, LCSseq
+from rapidfuzz.distance import LCSseq
 
 from wrangler.lms.evidence.imitation import TOKEN
 from wrangler.lms.model import Prompt
+from wrangler.routes.likeness import COMPARED
 from wrangler.routes.method import Numbers, numbers
 from wrangler.shapes import shape
-from wrangler.task import Input
-
-# The start of a long cell is enough to tell what it is like.
-_COMPARED = 300
 
 
 class Derivation(NamedTuple):
@@ -87,23 +83,8 @@ def derivations(sources: Sequence[str], outputs: Sequence[str | None], prompt: P
     return found
 
 
-def texts(inputs: Sequence[Input]) -> list[str]:
-    return [" | ".join(cells) for cells in inputs]
-
-
 def shapes(strings: Sequence[str]) -> list[str]:
-    return [shape((text[:_COMPARED],)) for text in strings]
-
-
-def likeness(strings: Sequence[str], others: Sequence[str]) -> Numbers:
-    """From 0 to 1, for each of `strings` against each of `others`."""
-    return np.asarray(
-        process.cdist(
-            *([text[:_COMPARED] for text in each] for each in (strings, others)),
-            scorer=Indel.normalized_similarity,
-        ),
-        np.float32,
-    )
+    return [shape((text[:COMPARED],)) for text in strings]
 
 
 MANNER = [
