@@ -28,7 +28,7 @@ from wrangler.routes.ladder import build_ladder
 from wrangler.routes.method import sigmoid
 from wrangler.routes.protocol import Skill
 from wrangler.shapes import spread
-from wrangler.training import columns, fitting, metrics, observing, rebuild
+from wrangler.training import columns, metrics, observing, rebuild
 from wrangler.training.observing import Case
 from wrangler.training.records import read_records
 from wrangler.training.sittings import SHORT, Sitting
@@ -116,7 +116,7 @@ def replay(case: Case, assessor: Assessor) -> Iterator[dict]:
         }.items():
             view = assessor.opinion(own.kind, known, assessor.track(own.kind, known, own.trial), own.guesses)
             best = observing.lead_of(
-                assessor.weights, fitting.beside(free, [view._replace(bought=True)]), case
+                assessor.weights, observing.beside(free, [view._replace(bought=True)]), case
             )
             hits = np.where(is_settled, by_free, np.array(best.answers, object) == truths)
             ways[way] = is_settled | (best.chances >= MIN_CONFIDENCE), hits

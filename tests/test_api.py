@@ -143,8 +143,8 @@ def test_an_instruction_alone_calls_the_model_and_asks_for_confirmation():
     result = wrangler.transform(
         table, "Country", "Capital", instruction="Name the capital city.", models=["free", SMALL_MODEL]
     )
-    answers = result["value"].fillna(result["guess"])
-    assert "Paris" in answers[0] and set(result["ask"].dropna()) >= {1}
+    assert set(result["status"]) == {"rejected"}
+    assert "Paris" in result["guess"][0] and set(result["ask"].dropna()) >= {1}
 
 
 def test_the_callers_collector_is_left_as_it_was():

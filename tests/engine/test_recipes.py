@@ -9,6 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wrangler
+from wrangler.assessor.store import load_assessor
+from wrangler.engine.fit import Fit
+from wrangler.engine.job import EARLIER
+from wrangler.engine.teach import pupil_of
+from wrangler.routes.free import free_rungs
+from wrangler.task import Answered, Example, Task
 
 FIELDS = ["value", "status", "confidence", "route", "note", "guess"]
 FIRMS = [
@@ -95,3 +101,12 @@ def test_a_new_kind_of_row_is_rejected_until_it_is_learned():
     later["Clean"] = people(12)["Last"].where(later.index < 8)
     assert recipe.apply(later)["status"].tolist()[7:] == ["example", *["rejected"] * 4]
     assert recipe.learn(later).apply(later[["Raw"]])["value"].tolist() == people(12)["Last"].tolist()
+
+
+def test_cells_of_an_earlier_output_teach_no_pupil_and_a_models_answers_do():
+    rows = [Example((name,), last) for name, _, last in people(40).to_numpy()]
+    fit = Fit(Task(tuple(rows[:5])), free_rungs(None), load_assessor())
+    earlier, bought = (
+        pupil_of(fit, [Answered(*row, 0.97, route) for row in rows[5:]]) for route in (EARLIER, "hf:teacher")
+    )
+    assert earlier is None and bought.teachers == ["hf:teacher"]

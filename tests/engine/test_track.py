@@ -6,7 +6,9 @@ import pytest
 from wrangler.assessor.agreement import Opinion
 from wrangler.assessor.store import load_assessor
 from wrangler.assessor.track import Variation, untested
+from wrangler.routes.likeness import bunching
 from wrangler.routes.method import numbers, sigmoid
+from wrangler.task import Example, Task, scatter
 
 
 def chance(hits, tests, expected=0.0, row=0.0, doubt=4.0):
@@ -64,3 +66,16 @@ def test_a_learner_does_not_overrule_a_proven_rule_on_a_row_unlike_the_examples(
     rule = says("rules", "a", -1, rate=0.95)
     assert best(rule, says("spans", "b", 6)) >= 0.9
     assert best(rule._replace(hidden=numbers([0.75])), says("spans", "b", 6)) < 0.9
+
+
+def test_the_top_of_a_sorted_column_is_bunched_and_a_fair_sample_is_not():
+    rows = [
+        (f"{town} depot {n * 37}",) for town in ("Ash", "Brixworth", "Corve", "Dunmow") for n in range(40)
+    ]
+    top, fair = (
+        bunching(
+            Task(tuple(Example(row, "") for row in typed), tuple(sorted({*rows} - {*typed}, key=scatter)))
+        )
+        for typed in (rows[:16], rows[::10])
+    )
+    assert top > 0.15 > 0.05 > fair

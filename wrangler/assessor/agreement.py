@@ -22,8 +22,10 @@ _HELD = 0.8
 _MOST_WEIGHT = 3.0
 _GOOD_RECORD, _PLAINLY_HIDDEN = 0.8, 0.75
 _SURE_ODDS = 2.2
+# Past these log-odds a gate's word may count for more or less than below them.
+_HIGH_ODDS = 1.5
 EARNED = "odds earned by a bought route"
-
+ASKED = "a bought route was asked"
 
 BY_ROW = ("answers", "odds", "earned", "hidden", "held")
 """The fields of an opinion that have a value for each row."""
@@ -95,7 +97,10 @@ def _backing(n: int, opinions: Sequence[Opinion], commonness: Mapping[str, float
     hidden = np.max([each.hidden * np.float32(each.rate) for each, _ in behind], axis=0)
     evidence: defaultdict[str, Numbers] = defaultdict(lambda: np.zeros(len(leads), np.float32))
     evidence[own.kind] += 1
-    evidence[f"{own.kind} odds"] += np.nan_to_num(own.odds - own.earned)
+    evidence[f"{own.kind} odds"] += (by_gate := np.nan_to_num(own.odds - own.earned))
+    evidence[f"{own.kind} is sure"] += np.maximum(by_gate - _HIGH_ODDS, 0)
+    if asked := [~np.isnan(each.odds) for each, _ in behind if each.bought]:
+        evidence[ASKED] += np.any(asked, axis=0)
     evidence[EARNED if own.bought else "odds earned"] += np.nan_to_num(own.earned)
     evidence[f"{own.kind} on a hidden case"] += hidden
     rare = 1 - numbers([commonness.get(answer, 0) for answer in own.answers.tolist()] if others else 0)

@@ -6,6 +6,7 @@ import numpy as np
 
 from wrangler.engine.check import Reply, Verdicts
 from wrangler.engine.fit import Fit
+from wrangler.engine.job import EARLIER
 from wrangler.engine.settings import MIN_CONFIDENCE
 from wrangler.routes.method import numbers
 from wrangler.task import Answered, Example, Input, scatter
@@ -62,6 +63,7 @@ def pupil_of(base: Fit, answered: Sequence[Answered]) -> Pupil | None:
     """None where there is too little to learn from, or no free route to learn it."""
     free = {rung.name for rung in base.rungs if rung.is_free and not rung.advises}
     typed = {example.input for example in base.task.examples}
-    lessons = [each for each in answered if each.route not in free and each.input not in typed]
+    # A cell of an earlier output may be a free route's own answer, which would only flatter it.
+    lessons = [each for each in answered if each.route not in {*free, EARLIER} and each.input not in typed]
     passed = sum(each.confidence >= MIN_CONFIDENCE for each in lessons)
     return Pupil(base, lessons) if free and passed >= FEWEST_TO_TEACH else None

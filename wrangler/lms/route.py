@@ -89,7 +89,9 @@ class ModelRoute:
             Reason("new answer", (answer or "",)) if new else doubt
             for answer, new, doubt in zip(answers, is_new, doubts, strict=True)
         ]
-        return Guesses(answers, {**seen, HELD: numbers(is_new)}, doubts)
+        # An instruction alone does not show how an answer is to be written.
+        is_unshown = not (self.task.examples or self.task.choices)
+        return Guesses(answers, {**seen, HELD: numbers(is_new) + is_unshown}, doubts)
 
     def explain(self, inputs: Sequence[Input], answers: Sequence[str]) -> list[Reason]:
         return [Reason("model", (self.name,))] * len(inputs)

@@ -1,35 +1,26 @@
 """Fit an assessor on observed cases. Each stage reads the one before only on groups that it did not see."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wrangler.assessor.agreement import EARNED, Opinion, backings, commonness_of
-from wrangler.assessor.assessor import Assessor, Gate, System, opinion
-from wrangler.assessor.track import Track, Variation, untested
+from wrangler.assessor.agreement import Opinion
+from wrangler.assessor.assessor import Assessor, Gate, System
 from wrangler.engine.settings import MIN_CONFIDENCE
 from wrangler.lms import evidence
-from wrangler.routes.method import Guesses, Numbers, logit, numbers
+from wrangler.routes.method import Numbers, numbers
 from wrangler.routes.protocol import BUNCHED, Lead
-from wrangler.task import RULES
-from wrangler.training.observing import Case, Heard, blind, cascade, is_right, lead_of
-from wrangler.training.tables import Table, fit_classifier, fit_trees, is_drill, is_held_out, stack, table
+from wrangler.training.checking import Hearing, fit_check
+from wrangler.training.judged import Judged, answered, fit_variation
+from wrangler.training.observing import Case, Heard, beside, blind, cascade, is_right, lead_of
+from wrangler.training.tables import Table, fit_classifier, fit_trees, is_drill, stack, table
 
-_DEVIATIONS = (0.5, 1.0, 1.5, 2.0, 3.0)
 _DRILL_WEIGHT = 0.3
 # A case with fewer rows than this weighs less; past it, its rows share their weight, as they fail together.
 _FULL_CASE = 24
-# The methods were designed on the groups that are not held out, so those count less in the last stage.
-_SEEN_WEIGHT = 0.5
-# A row that a free route settles seldom reaches a model, and would flatter it.
-_SETTLED_WEIGHT = 0.25
-# Against the check's prior, a whole case says about as much as this many unrelated rows.
-_CASE_AS_ROWS = 4
 
 
 class Shipped(NamedTuple):
@@ -37,27 +28,6 @@ class Shipped(NamedTuple):
 
     forecasts: Table
     answers: Table
-
-
-class Judged(NamedTuple):
-    """One route's answers in one case, with log-odds from a gate that never saw the case's group."""
-
-    case: int
-    heard: Heard
-    is_blind: bool
-    """As if from a server that gives no log-probabilities."""
-    odds: Numbers
-    trial_odds: Numbers
-
-    def track(self, variation: Variation, doubt: float = 0.0) -> Track:
-        guesses, truths = self.heard.trial
-        given = _given(guesses) > 0
-        right = numbers(is_right(guesses.answers, truths))
-        return untested(variation, doubt).tested(self.trial_odds[given], right[given])
-
-    def opinion(self, variation: Variation, doubt: float = 0.0) -> Opinion:
-        found = opinion(self.heard.kind, self.heard.guesses, self.track(variation, doubt), self.odds)
-        return found._replace(bought=self.heard.kind == evidence.KIND)
 
 
 def build(
@@ -74,12 +44,12 @@ def build(
         classifier, odds = fit_classifier(rows, {**signs, BUNCHED: -1})
         pieces = iter(np.split(odds, np.cumsum([size for *_, sizes in parts for size in sizes])))
         own = [Judged(*part[:3], next(pieces), next(pieces)) for part in parts]
-        gates[kind], judged = Gate(classifier, _variation(own, cases, weights)), judged + own
+        gates[kind], judged = Gate(classifier, fit_variation(own, cases, weights)), judged + own
         answers = rows
     heard: list[list[tuple[Judged, Opinion]]] = [[] for _ in cases]
     for each in judged:
         heard[each.case].append((each, each.opinion(gates[each.heard.kind].variation)))
-    checking = _check_weights(cases, weights, heard)
+    checking = fit_check(cases, weights, heard)
     free = [cascade([view for _, view in own if not view.bought]) for own in heard]
     leads = [lead_of(checking, views, case) for views, case in zip(free, cases, strict=True)]
     forecasts = forecast_table(cases, weights, leads, systems)
@@ -129,7 +99,7 @@ def gate_table(
                     (*seen.trial, 0.5 * is_model),
                 ):
                     right = is_right(guesses.answers, truths)
-                    own = each_row * share * _given(guesses) * (0.5 if is_blind else 1)
+                    own = each_row * share * answered(guesses) * (0.5 if is_blind else 1)
                     tables.append(table({**guesses.evidence, **extra}, right, case.group, own))
                 parts.append((number, heard, is_blind, (len(heard.guesses.answers), len(heard.trial.truths))))
     return (stack(tables) if tables else None), parts
@@ -152,16 +122,6 @@ def forecast_table(
             for heard in case.models
         ]
     )
-
-
-def beside(free: Sequence[Opinion], models: Sequence[Opinion]) -> list[Opinion]:
-    """Models answer only a case's first rows."""
-    rows = np.arange(min(len(each.odds) for each in models))
-    return [each.select(rows) for each in (*free, *models)]
-
-
-def _given(guesses: Guesses) -> Numbers:
-    return numbers([answer is not None for answer in guesses.answers])
 
 
 def _measure(cases: Sequence[Case]) -> list[System]:
@@ -188,97 +148,9 @@ def _measure(cases: Sequence[Case]) -> list[System]:
     ]
 
 
-def _variation(judged: Sequence[Judged], cases: Sequence[Case], weights: Sequence[float]) -> Variation:
-    """The one under which the track records best predict the other rows."""
-    real = [each for each in judged if not is_drill(cases[each.case].group)] or judged
-    signs = [
-        (
-            2 * numbers(is_right(each.heard.guesses.answers, cases[each.case].truths)) - 1,
-            _given(each.heard.guesses),
-        )
-        for each in real
-    ]
-
-    def loss(variation: Variation) -> float:
-        return sum(
-            weights[each.case]
-            * float(np.mean(given * np.logaddexp(0, -sign * each.track(variation).adjust(each.odds))))
-            for each, (sign, given) in zip(real, signs, strict=True)
-        )
-
-    return min(map(Variation._make, product(_DEVIATIONS, repeat=2)), key=loss)
-
-
-def _ladders(heard: Sequence[tuple[Judged, Opinion]]) -> Iterator[tuple[list[Opinion], float]]:
-    """The sets of answers that a row may have in a job, each with a weight."""
-    free = cascade([view for _, view in heard if not view.bought])
-    rules = [view for view in free if view.kind == RULES]
-    if free:
-        yield free, 1.0
-    if rules and len(free) > 1:
-        yield rules, 0.3
-    for is_blind in (False, True):
-        models = [view for each, view in heard if view.bought and each.is_blind == is_blind]
-        for model in models:
-            yield beside(free, [model]), 0.5
-            yield beside(rules, [model]), 0.2
-        if len(models) > 1:
-            yield beside(free, models[:2]), 0.5
-
-
-def _check_weights(
-    cases: Sequence[Case], weights: Sequence[float], heard: Sequence[Sequence[tuple[Judged, Opinion]]]
-) -> dict[str, float]:
-    tables = []
-    for case, weight, own in zip(cases, weights, heard, strict=True):
-        weight *= 1 if is_held_out(case.group) else _SEEN_WEIGHT
-        for opinions, share in _ladders(own):
-            count = len(opinions[0].odds)
-            known = np.array([truth is not None for truth in case.truths[:count]])
-            shares = np.full(count, weight * share / count)
-            if opinions[-1].bought:
-                sure = [each.odds >= logit(numbers(MIN_CONFIDENCE)) for each in opinions if not each.bought]
-                shares[np.any([np.zeros(count, bool), *sure], axis=0)] *= _SETTLED_WEIGHT
-            for view, (leads, signs, _) in zip(
-                opinions, backings(opinions, commonness_of(case.task)), strict=True
-            ):
-                right = is_right(view.answers.tolist(), case.truths)
-                tables.append(table(signs, right, case.group, shares).select(leads & known))
-    rows = stack(tables, missing=0)
-    return _logistic(rows._replace(weights=rows.weights * _CASE_AS_ROWS))
-
-
-def _logistic(rows: Table) -> dict[str, float]:
-    """Held to the signs that are known, and drawn towards taking each route at its word."""
-    from scipy.optimize import minimize
-
-    def has(name: str, *words: str) -> bool:
-        return any(word in name for word in words)
-
-    usual = np.array(
-        [1.0 if has(name, "odds") else -0.7 * has(name, "differs surely") for name in rows.names]
-    )
-    bounds: list[tuple[int | None, int | None]] = [
-        (None, 0) if has(name, "differs", "hidden") else (0, None) if has(name, "agree") else (None, None)
-        for name in rows.names
-    ]
-    # What a model's record earns is already a change in log-odds, and no recorded model is strong enough
-    # to show how far a large one carries.
-    bounds[rows.names.index(EARNED)] = (1, 1)
-    values, signs = rows.values.astype(float), 2.0 * rows.right - 1
-
-    def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        margins, away = signs * (values @ weights), weights - usual
-        slope = values.T @ (-signs * rows.weights / (1 + np.exp(np.minimum(margins, 50))))
-        return float(rows.weights @ np.logaddexp(0, -margins) + away @ away / 2), slope + away
-
-    fitted = minimize(loss, usual, jac=True, bounds=bounds, method="L-BFGS-B").x
-    return {name: round(float(weight), 4) for name, weight in zip(rows.names, fitted, strict=True)}
-
-
 def _seen(
     cases: Sequence[Case],
-    heard: Sequence[Sequence[tuple[Judged, Opinion]]],
+    heard: Sequence[Hearing],
     free: Sequence[Sequence[Opinion]],
     leads: Sequence[Lead],
     checking: Mapping[str, float],

@@ -122,6 +122,12 @@ def cascade(opinions: Sequence[Opinion]) -> list[Opinion]:
     return shown
 
 
+def beside(free: Sequence[Opinion], models: Sequence[Opinion]) -> list[Opinion]:
+    """Models answer only a case's first rows."""
+    rows = np.arange(min(len(each.odds) for each in models))
+    return [each.select(rows) for each in (*free, *models)]
+
+
 def lead_of(weights: Mapping[str, float], opinions: Sequence[Opinion], case: Case) -> Lead:
     rows = np.arange(len(opinions[0].odds) if opinions else len(case.inputs))
     if not opinions:

@@ -9,11 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wrangler.assessor.classifier import Classifier, looks
+from wrangler.assessor.trees import MOST_LEAVES
 from wrangler.routes.method import Evidence, Numbers, matrix, numbers
 from wrangler.training.flatten import flatten
 
 FOLDS = 5
 _FEWEST_TO_CALIBRATE = 200
+_WIDE = 40
 # Each leaf is drawn towards no change as if by this share of all the rows, so one column cannot sway it.
 _CAUTION = 0.006
 
@@ -82,13 +84,14 @@ def fit_trees(rows: Table, directions: Mapping[str, int]) -> Classifier:
     # Most rows of a column have the same evidence, and each look is fitted once.
     firsts, copies = looks(np.column_stack([values, rows.right]))
     weights = np.bincount(copies, rows.weights)
+    is_wide = len(names) >= _WIDE
     boosting = HistGradientBoostingClassifier(
         learning_rate=0.06,
         max_iter=220,
-        max_leaf_nodes=8,
+        max_leaf_nodes=MOST_LEAVES if is_wide else 8,
         min_samples_leaf=max(10, len(firsts) // 400),
         l2_regularization=_CAUTION * len(firsts),
-        max_features=0.25 if len(names) < 40 else 0.12,
+        max_features=0.12 if is_wide else 0.25,
         max_bins=63,
         monotonic_cst=[directions.get(name, 0) for name in names],
         early_stopping=False,
