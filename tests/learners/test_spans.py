@@ -200,6 +200,12 @@ def test_a_blank_is_an_answer_only_once_it_has_been_typed():
     assert answers([*pairs, ("two spare keys", "")], "pack of nails", " ") == ["", ""]
 
 
+def test_a_lone_blank_is_no_test_and_each_of_two_is():
+    pairs = [("a red mug", "red"), ("lamp in green", "green"), ("two spare keys", "")]
+    assert fit(pairs).trial().answers == ["red", "green", None]
+    assert fit([*pairs, ("six spare bulbs", "")]).trial().answers[2:] == ["", ""]
+
+
 def test_answers_are_held_to_the_choices():
     pairs = [("a Red mug", "Red"), ("lamp in Green", "Green"), ("big Blue tent", "Blue")]
     method = fit(pairs, choices=("Red", "Green", "Blue", "Black"))

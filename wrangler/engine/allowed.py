@@ -23,7 +23,8 @@ class Allowed:
     def hold(self, guesses: Guesses) -> Guesses:
         if not self._choices:
             return guesses
-        answers = [None if answer is None else self.spelling(answer) for answer in guesses.answers]
+        spelled = {given: None if given is None else self.spelling(given) for given in set(guesses.answers)}
+        answers = [spelled[given] for given in guesses.answers]
         doubts = [
             Reason("off the list", (given,)) if given and kept is None else doubt
             for given, kept, doubt in zip(guesses.answers, answers, guesses.doubts, strict=True)

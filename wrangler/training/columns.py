@@ -60,12 +60,12 @@ def further_cases(sitting: Sitting, rungs: Sequence[Rung], assessor: Assessor) -
     yield _case(sitting, f"{name}#few", shuffled[: (0, 5, 5, 10)[way]])
     if way < 2:
         yield _case(sitting, f"{name}#many", shuffled[: min(100, len(column) // 2)])
-    elif way == 2:
-        yield _case(sitting._replace(task=task._replace(choices=())), f"{name}#unlisted", shuffled[:30])
     else:
-        # Real lists lack entries, and the right outcome for those rows is no answer.
-        used = {example.output for example in task.examples}
-        kept = tuple(entry for entry in task.choices if entry in used or (scatter((entry,)) >> 32) % 4)
+        yield _case(sitting._replace(task=task._replace(choices=())), f"{name}#unlisted", shuffled[:30])
+    # Real lists lack entries, and the right outcome for those rows is no answer.
+    used = {example.output for example in task.examples}
+    kept = tuple(entry for entry in task.choices if entry in used or (scatter((entry,)) >> 32) % 4)
+    if len(kept) < len(task.choices):
         yield _case(sitting._replace(task=task._replace(choices=kept)), f"{name}#removed", task.examples)
 
 

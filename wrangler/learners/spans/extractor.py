@@ -70,7 +70,10 @@ class Extractor:
         return self._guesses(picks, self._layout.write([p.span for p in picks]), known=False)
 
     def trial(self) -> Guesses:
-        return self._guesses(self._tried, self._written, known=True)
+        guesses = self._guesses(self._tried, self._written, known=True)
+        for row in self._record.untested:
+            guesses.answers[row] = None
+        return guesses
 
     def rivals(self, input: Input) -> list[str]:
         spans = plausible(self._model, Features(Tokens([input]), self._usage))

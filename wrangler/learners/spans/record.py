@@ -43,9 +43,13 @@ class Record:
             *(self.spell(row.span, row.answer, n) for n, row in enumerate(rows)), strict=True
         )
         hits = np.array([answer == row.output for answer, row in zip(answers, rows, strict=True)])
-        self.hits, self.size = int(hits.sum()), len(rows)
+        # Without itself, a lone blank is no test: a blank is no answer until one is known.
+        blanks = [n for n, row in enumerate(rows) if not row.output]
+        self.untested = blanks if len(blanks) == 1 else []
+        self.hits, self.size = int(hits.sum()), len(rows) - len(self.untested)
         sureness = (np.array([row.chance for row in rows]) * shares) ** 4
         self._tallies = np.array([np.ones(len(rows)), hits, ~hits * sureness]) * [row.trust for row in rows]
+        self._tallies[:, self.untested] = 0
 
     def spell(self, span: str, answer: str | None, own: int | None = None) -> tuple[str | None, float]:
         """Return what rows with this span were answered, and the share of them that agree."""
