@@ -69,9 +69,7 @@ def test_a_learner_does_not_overrule_a_proven_rule_on_a_row_unlike_the_examples(
 
 
 def test_the_top_of_a_sorted_column_is_bunched_and_a_fair_sample_is_not():
-    rows = [
-        (f"{town} depot {n * 37}",) for town in ("Ash", "Brixworth", "Corve", "Dun") for n in range(40)
-    ]
+    rows = [(f"{town} depot {n * 37}",) for town in ("Ash", "Brixworth", "Corve", "Dun") for n in range(40)]
     top, fair = (
         bunching(
             Task(tuple(Example(row, "") for row in typed), tuple(sorted({*rows} - {*typed}, key=scatter)))

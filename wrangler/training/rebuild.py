@@ -35,7 +35,13 @@ def observe(records: Sequence[Record], tasks: Sequence[Path], recorded: Path) ->
         known, names = answers.read(recorded), answers.models(recorded)
         cases += [columns.recorded_case(sitting, known, names) for sitting in sittings]
         cases += chain.from_iterable(Parallel(-1)(delayed(_further)(sitting, rungs) for sitting in sittings))
-    return with_free_routes(cases, rungs)
+    # Some users decline the encoder.
+    unencoded = [
+        case._replace(name=f"{case.name} without the encoder", models=())
+        for case in cases
+        if case.task.choices and case.name.endswith(("#own", "#asked"))
+    ]
+    return with_free_routes(cases, rungs) + with_free_routes(unencoded, free_rungs(None))
 
 
 def export(cases: Sequence[Case], folder: Path) -> Assessor:

@@ -15,7 +15,7 @@ __all__ = ["DIRECTIONS", "MOST_CHOICES", "Encoder", "fit", "suggested"]
 MOST_CHOICES = 100_000
 _FEWEST_EXAMPLES = 6
 
-DIRECTIONS = {"chance": 1, "missing": -1, "lead": 1, "peers": 1, "share": 1, "suggested": -1}
+DIRECTIONS = {"chance": 1, "missing": -1, "lead": 1, "peers": 1, "share": 1, "suggested": -1, "by_meaning": 0}
 """Whether more of each piece of evidence makes an answer likelier to be right."""
 
 

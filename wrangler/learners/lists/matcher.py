@@ -84,6 +84,9 @@ class Matcher:
     def _guesses(self, picks: Picks) -> Guesses:
         evidence = {name: picks[name].round(4) for name in ("chance", "missing", "lead", "peers", "share")}
         evidence["suggested"] = np.full(len(picks), float(self._column.open))
+        # 0 where spelling is enough, 1 with the encoder, and 2 where it is wanted and missing.
+        by_meaning = self.wants_encoder * (1 if self._column.meaning else 2)
+        evidence["by_meaning"] = np.full(len(picks), by_meaning)
         return Guesses(
             [self._labels[label] if label >= 0 else None for label in picks["first"].tolist()],
             {name: numbers(values) for name, values in evidence.items()},
