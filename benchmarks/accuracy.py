@@ -19,15 +19,19 @@ import pandas as pd
 
 from wrangler.assessor.assessor import Assessor
 from wrangler.assessor.store import read_assessor
+from wrangler.costs import Budget
 from wrangler.engine import ask, estimates, flow
 from wrangler.engine.job import Job
 from wrangler.engine.run import fill
 from wrangler.engine.settings import MIN_CONFIDENCE, Settings
-from wrangler.lms import evidence
+from wrangler.lms import evidence, shots
+from wrangler.lms.local import LocalModel
+from wrangler.lms.model import Prompt, Question
 from wrangler.routes.ladder import build_ladder
 from wrangler.routes.method import sigmoid
 from wrangler.routes.protocol import Skill
 from wrangler.shapes import spread
+from wrangler.task import Input
 from wrangler.training import columns, metrics, observing, rebuild
 from wrangler.training.observing import Case
 from wrangler.training.records import read_records
@@ -66,12 +70,14 @@ def sit(sitting: Sitting, options: argparse.Namespace) -> dict | None:
     assessor, truth = assessor_for(options.work, sitting.group), dict(rows)
     rungs, settings = (
         build_ladder(options.models.split(",")).rungs(assessor),
-        Settings(min_confidence=options.min_confidence),
+        Settings(min_confidence=options.min_confidence, reject=not options.no_reject),
     )
     typed = {n: rows[n].output for n in range(first)}
     job = Job(
         list(truth), range(len(rows)), typed, sources=task.sources, target=task.target, choices=task.choices
     )
+    if options.alone:
+        return alone(sitting, job, truth, LocalModel(options.alone))
     while True:
         start = time.process_time()
         plan = flow.plan_job(job, rungs, assessor, settings)
@@ -89,6 +95,15 @@ def sit(sitting: Sitting, options: argparse.Namespace) -> dict | None:
         "dry run off": abs(promised / len(inputs) - ok.mean()),
         "seconds": time.process_time() - start,
     }
+
+
+def alone(sitting: Sitting, job: Job, truth: dict[Input, str], model: LocalModel) -> dict:
+    """Every row to one model, with no trial and no check."""
+    task, inputs, start = job.task([]), list(job.counts), time.process_time()
+    answers = dict(model.ask(shots.questions(task, inputs, shots.counts(task)[0]), Budget()))
+    hits = np.array([answers[n].text == truth[cells] for n, cells in enumerate(inputs)])
+    line = _line(sitting.name, sitting.group, sitting.kind, hits | True, hits)
+    return line | {"seconds": time.process_time() - start}
 
 
 def replay(case: Case, assessor: Assessor) -> Iterator[dict]:
@@ -157,7 +172,11 @@ def summarise(lines: pd.DataFrame) -> dict[str, float]:
     if "forecast" in lines:
         scores = metrics.score(np.concatenate(list(lines["forecast"])), np.concatenate(list(lines["was"])))
         return found | {"forecast auroc": scores.auroc, "ece": scores.ece}
-    return found | {"median s": lines["seconds"].median(), "most s": lines["seconds"].max()}
+    return found | {
+        "median s": lines["seconds"].median(),
+        "most s": lines["seconds"].max(),
+        "total s": lines["seconds"].sum(),
+    }
 
 
 if __name__ == "__main__":
@@ -171,12 +190,18 @@ if __name__ == "__main__":
         "--short", action="store_true", help="score the short tasks in place of the long columns"
     )
     parser.add_argument("--models", default="free")
+    parser.add_argument("--no-reject", action="store_true", help="then `guess` is the share of rows right")
+    parser.add_argument("--alone", metavar="MODEL", help="send every row to this local model instead")
     parser.add_argument("--min-confidence", type=float, default=MIN_CONFIDENCE)
     for flag, default in {"--examples": 0, "--asked": 0, "--rows": 300, "--every": 1, "--jobs": 1}.items():
         parser.add_argument(flag, type=int, default=default)
     parser.add_argument("--save", type=Path, help="write each column's line here as JSON Lines")
     options = parser.parse_args()
     prepare(options.work, options.tasks)
+    for name in [options.alone] if options.alone else options.models.split(","):
+        if name.startswith("hf:") and not options.recorded:
+            # Loading is not timed.
+            list(LocalModel(name).ask([Question(Prompt((), "Repeat."), ("a",))], Budget()))
     if options.recorded:
         cases = [
             case

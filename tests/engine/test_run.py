@@ -6,7 +6,7 @@ from collections import Counter
 from contextlib import closing
 
 import pytest
-from columns import OPPOSITES, SMALL_MODEL
+from columns import OPPOSITES, SMALL_MODEL, people
 
 from wrangler import words
 from wrangler.assessor.store import load_assessor
@@ -78,6 +78,19 @@ def test_a_model_that_fails_its_trial_gets_no_row():
 def test_with_rejects_off_the_only_model_answers_every_row():
     _, rows = run(many(100), [Broken(Answer("@@ 1 @@", logprob=-9, weakest=-5))], reject=False)
     assert {(row.status, row.value) for row in rows[5:]} == {("unsure", "@@ 1 @@")}
+
+
+def test_with_rejects_off_a_likely_free_answer_is_not_sent_to_a_weaker_hope():
+    names = people(30)
+    job = Job([(name,) for name in names["Name"]], range(30), {0: names["Last"][0], 1: names["Last"][1]})
+    assessor, model = load_assessor(), LocalModel(SMALL_MODEL)
+    rungs = Ladder("free", [model]).rungs(assessor)
+    strict, lenient = (
+        flow.plan_job(job, rungs, assessor, Settings(min_confidence=0.999, reject=reject))
+        for reject in (True, False)
+    )
+    assert len(strict.first.calls) == 28 and len(lenient.first.calls) < 14
+    assert {each.status for each in lenient.preview()} <= {"unsure", "waiting"}
 
 
 def test_a_doubtful_row_gets_one_try_on_a_stronger_model(monkeypatch):

@@ -8,7 +8,7 @@ import numpy as np
 
 from wrangler.costs import Quote, total
 from wrangler.display import short_name
-from wrangler.engine.plan import Calls, Plan, Routing, by_route
+from wrangler.engine.plan import Calls, Plan, Routing, Tried, by_route
 from wrangler.routes.method import numbers
 from wrangler.routes.protocol import Leg
 from wrangler.task import RULES
@@ -177,7 +177,9 @@ def alternatives(plan: Plan) -> list[Scenario]:
 
 def _second(plan: Plan, spent: float) -> Routing:
     left = None if plan.settings.budget is None else max(0.0, plan.settings.budget - spent)
-    return plan.route(list(plan.first.calls), plan.first.calls, {}, plan.without, left)
+    # Nothing is known of the first answers yet, and the bound must cover every second try.
+    tried = {row: Tried(route, 0.0) for row, route in plan.first.calls.items()}
+    return plan.route(list(tried), tried, {}, plan.without, left)
 
 
 def _flat(fields: dict[str, Any]) -> dict[str, object]:

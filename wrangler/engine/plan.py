@@ -30,6 +30,12 @@ class Routing(NamedTuple):
     over_budget: set[int]
 
 
+class Tried(NamedTuple):
+    route: Route
+    confidence: float
+    """Of the row's best answer since."""
+
+
 class Plan:
     """Rows are positions in the assessment's inputs."""
 
@@ -69,7 +75,7 @@ class Plan:
     def route(
         self,
         rows: Sequence[int],
-        tried: Mapping[int, Route],
+        tried: Mapping[int, Tried],
         outlooks: Mapping[str, Track],
         closed: Collection[str],
         cap: float | None,
@@ -80,7 +86,7 @@ class Plan:
             return Routing({}, {}, set())
         allowed = {first: [self._is_stronger(route, first, outlooks) for route in routes] for first in routes}
         anywhere = [True] * len(routes)
-        is_open = np.array([allowed[tried[row]] if row in tried else anywhere for row in rows])
+        is_open = np.array([allowed[tried[row].route] if row in tried else anywhere for row in rows])
         is_open &= [route.name not in closed for route in routes]
         chances = np.full(is_open.shape, np.nan, np.float32)
         for column, route in enumerate(routes):
@@ -91,8 +97,11 @@ class Plan:
         is_second = np.array([row in tried for row in rows])
         floor = np.full(len(rows), settings.min_success, np.float32)
         if not settings.reject:
-            # A hopeless row still takes a model, unless a free route is the better hope.
-            floor = np.where(is_second, floor, np.minimum(assessment.free.confidence[list(rows)], floor))
+            # The row is written in any case, so it takes a model only if that is the better hope.
+            held = [
+                tried[row].confidence if row in tried else assessment.free.confidence[row] for row in rows
+            ]
+            floor = np.maximum(numbers(held), floor * is_second)
         # A model that nobody has measured is never turned away before its trial.
         is_new = [route.skill.basis == "not calibrated" and route.name not in outlooks for route in routes]
         hopes = np.where(is_new, np.maximum(chances, floor[:, None]), chances)

@@ -12,7 +12,7 @@ from wrangler.costs import Budget, BudgetSpent
 from wrangler.engine import ask, estimates, gate
 from wrangler.engine.check import Reply, record
 from wrangler.engine.consent import Consent, Permits
-from wrangler.engine.plan import OVER_BUDGET, Calls, Plan, Routing, by_route
+from wrangler.engine.plan import OVER_BUDGET, Calls, Plan, Routing, Tried, by_route
 from wrangler.engine.teach import MOST_TO_TEACH, pupil_of
 from wrangler.errors import WranglerError
 from wrangler.routes.protocol import UNREACHED, Meter, Route
@@ -144,9 +144,10 @@ class _Run:
             and (row not in self.taken or (row in audit and row not in tried))
         ]
         cap = None if self.plan.settings.budget is None else max(0.0, self.cap - self.meter.budget.spent)
-        routing = self.plan.route(
-            rows, {row: made[0] for row, made in tried.items()}, self.outlooks, self.closed, cap
-        )
+        before = {
+            row: Tried(tried[row][0], self.judged[row].confidence or 0.0) for row in rows if row in tried
+        }
+        routing = self.plan.route(rows, before, self.outlooks, self.closed, cap)
         if not self.assessment.job.learns:
             # A trial that another row brings about must not change this row's fate.
             self.turned_away |= set(rows) - routing.calls.keys() - routing.over_budget

@@ -68,4 +68,6 @@ class Column:
         likeness = {"letters": (spelled.vectors @ self._letters).toarray().astype(float)}
         if meant and self._meanings is not None:
             likeness["meaning"] = (meant.vectors @ self._meanings.T).round(9)
+        elif self._meanings is not None:
+            likeness["meaning"] = np.zeros((0, len(self._meanings)))
         return Rows(inputs, spelled, meant, likeness)
