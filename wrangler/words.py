@@ -31,7 +31,7 @@ _PHRASES = METHODS | {
     "few examples": "there are too few examples to learn from; type more",
     "no examples": "there are no examples yet; type a few",
     "no model": "only a language model can follow an instruction; add one, or type a few answers",
-    "failing": "{route0} is failing on this column; type more rows, or name another model",
+    "failing": "{route0} gave few sure answers here; type a row like this, or name a stronger model",
     "over budget": "the budget does not reach this row; run again to go on",
     "stopped": "the run stopped before this row; run again to go on",
     "not run": "the model was not run; run it, or type this row",

@@ -232,6 +232,7 @@ def test_a_reader_reports_its_doubt(examples, row, reason):
     [
         ("Galt Police Department, CA→CA; Elko Police Department, NV→NV // Ely Police, UT→UT", "last"),
         ("Red Mug→Mug; Blue Tea Pot→Pot; Old Lamp→Lamp // Big Jar→Jar", "the last word"),
+        ("Ulm, Germany→Germany; Lyon, France→France; Graz, Austria→Austria // Pisa, Italy→Italy", "comma"),
     ],
 )
 def test_what_is_no_name_is_not_called_one(case, words):

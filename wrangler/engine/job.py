@@ -149,7 +149,7 @@ class Job:
         if not self.is_taught:
             raise UsageError(
                 f"There are no examples and no instruction for {self.target or 'the column'}.",
-                "Type a few answers into the target column, or give --examples, --choices or --instruction.",
+                "Type a few answers into the target column, or give examples, choices or an instruction.",
             )
 
     def spread(self, outcomes: Sequence[Outcome]) -> list[Outcome]:

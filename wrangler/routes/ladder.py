@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 
 from wrangler.assessor.assessor import Assessor
 from wrangler.assessor.calibration import placed
 from wrangler.errors import UsageError, WranglerError
 from wrangler.learners import lists
+from wrangler.learners.lists.encoder import DEFAULT, kept_encoder
 from wrangler.lms import local
 from wrangler.lms.config import FILE_NAME, Config, load_config
 from wrangler.lms.hosted import HostedModel
@@ -39,7 +39,7 @@ class Ladder:
 
     def rungs(self, assessor: Assessor) -> list[Rung]:
         """Even unnamed, the rules advise: they say how hard a row is, and bear out a model's answer."""
-        free = free_rungs(_encoder(self.encoder))
+        free = free_rungs(kept_encoder(self.encoder or DEFAULT))
         if self.free != FREE:
             free = [replace(rung, advises=not self.free) for rung in free if rung.name == RULES]
         return [*free, *(ModelRung(*placed(model, assessor), lists.suggested) for model in self.models)]
@@ -86,12 +86,6 @@ def recipe_ladder(names: Sequence[str], *, may_ask: bool = True) -> Ladder:
         return ladder
     why = "would send cells or be downloaded, so it is used only when named in `models`."
     return ladder.keep(lambda model: model.host is None and model.download_bytes == 0, why)
-
-
-@cache
-def _encoder(name: str | None) -> lists.Encoder:
-    """It stays loaded between jobs, as models do."""
-    return lists.Encoder(name) if name else lists.Encoder()
 
 
 def known_models() -> list[LanguageModel]:

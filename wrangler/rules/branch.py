@@ -19,7 +19,7 @@ from wrangler.rules.search import Program
 from wrangler.rules.terms import DAY_MONTH_ORDER, KINDS, LENGTH, Batch, latest, quoted
 from wrangler.rules.text.patterns import compiled
 from wrangler.shapes import Positions, shape
-from wrangler.task import Example, Input, Reason
+from wrangler.task import BLANK, Example, Input, Reason
 
 Values = NDArray[np.float64]
 
@@ -188,7 +188,7 @@ class Branch:
 
     def _rivalry(self, answer: str, second: str) -> Reason:
         code = "rule_day_or_month" if self._orders > 1 else "rule_rivals"
-        return Reason(code, (quoted(answer), quoted(second)))
+        return Reason(code, tuple(quoted(text) if text else BLANK for text in (answer, second)))
 
     @cached_property
     def _orders(self) -> int:

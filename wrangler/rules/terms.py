@@ -25,7 +25,7 @@ KINDS = ("constant", "text", "date", "number", "table", "calendar arithmetic", "
 LENGTH = "length"
 """The anchor of a term that counts characters."""
 
-EITHER_ORDER = "day and month could be either way round: type a row like this one"
+EITHER_ORDER = "day and month could be either way round; type a row like this one"
 DAY_MONTH_ORDER = "order "
 """How the shared choice of an order of day and month starts."""
 

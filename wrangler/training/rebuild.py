@@ -81,4 +81,5 @@ def fingerprint(assessor: Assessor) -> dict[str, float]:
 
 
 def _further(sitting: Sitting, rungs: Sequence[Rung]) -> list[Case]:
-    return list(columns.further_cases(sitting, rungs, read_assessor(SHIPPED)))
+    # In a short column, a way of typing may leave no row to answer.
+    return [case for case in columns.further_cases(sitting, rungs, read_assessor(SHIPPED)) if case.inputs]

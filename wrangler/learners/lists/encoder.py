@@ -1,7 +1,7 @@
 """A small sentence encoder on ONNX Runtime, which turns a text into a vector of its meaning."""
 
-from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -27,8 +27,8 @@ class Encoder:
         self.name = name
         self._vector = lru_cache(MOST_REMEMBERED)(self._encode)
 
-    def __reduce__(self) -> tuple[type["Encoder"], tuple[str]]:
-        return type(self), (self.name,)
+    def __reduce__(self) -> tuple[Callable[[str], "Encoder"], tuple[str]]:
+        return kept_encoder, (self.name,)
 
     @property
     def download_bytes(self) -> int:
@@ -108,6 +108,12 @@ class Encoder:
         except ValueError as error:
             raise WranglerError(f"{self.name} is neither a folder nor a repository.", _REMEDY) from error
         return next((path for path in paths if isinstance(path, str)), None)
+
+
+@cache
+def kept_encoder(name: str) -> Encoder:
+    """One for each process, so that it stays loaded between jobs and between a worker's tasks."""
+    return Encoder(name)
 
 
 def _first_line(error: Exception) -> str:

@@ -11,7 +11,7 @@ from wrangler.rules.dates.parsing import DATE, Convention, Moment, parse
 from wrangler.rules.terms import DAY_MONTH_ORDER, EITHER_ORDER, Term, cells, values
 from wrangler.task import Input
 
-LOOSE_DATE = "the date is incomplete or in an unusual form: check it, or type a row like it"
+LOOSE_DATE = "the date is incomplete or in an unusual form; check it, or type a row like it"
 
 _OVER_12 = r"(?:1[3-9]|2\d|3[01])"
 _END = r"(?:\d{4}|\d\d)(?!\d)"

@@ -12,7 +12,7 @@ from wrangler.rules.terms import Term, cells, constant, quoted, values
 from wrangler.task import Input
 
 KIND = "branches"
-ON_THE_EDGE = "the number is where two ranges meet: type this row"
+ON_THE_EDGE = "the number is where two ranges meet; type this row"
 _LABEL_BITS = 4.0
 _CODE = 12
 """The longest text that can be a code for a choice."""

@@ -9,8 +9,8 @@ from wrangler.rules.terms import Term
 from wrangler.rules.text.patterns import LETTER
 from wrangler.task import Input
 
-UNEVEN = "months and years vary in length, and no example has one: type a row that does"
-EITHER_CLOCK = "a time like 1:30 could be hours or minutes, and no example has one: type a row that does"
+UNEVEN = "months and years vary in length, and no example has one; type a row that does"
+EITHER_CLOCK = "a time like 1:30 could be hours or minutes, and no example has one; type a row that does"
 
 _DAY = 86_400
 _UNITS = {

@@ -14,8 +14,8 @@ from wrangler.rules.terms import Term, cells, nth, nth_bits, values
 from wrangler.rules.text.patterns import CURRENCY, DATE, NUMBER
 from wrangler.task import Input
 
-EITHER_MARK = "the comma or point could be a decimal mark or a separator: type a row like this one"
-BRACKETS = "the brackets may or may not mean a minus, and no example has them: type a row that does"
+EITHER_MARK = "the comma or point could be a decimal mark or a separator; type a row like this one"
+BRACKETS = "the brackets may or may not mean a minus, and no example has them; type a row that does"
 
 _DIGITS = r"\d{1,3}(?:[ \xa0\u202f'’]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+"
 _AMOUNT = re.compile(rf"((?<![\w)])[-−]{CURRENCY}?)?({_DIGITS})([eE][-+]?0*\d\d?(?!\d))?")

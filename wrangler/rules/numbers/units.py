@@ -11,8 +11,8 @@ from wrangler.rules.numbers.reading import amount, amounts, fraction
 from wrangler.rules.terms import Term
 from wrangler.task import Input
 
-UNUSUAL = "the unit has more than one meaning, and no example has it: type a row that does"
-SEVERAL = "the row has more than one measure, or a range: type this row"
+UNUSUAL = "the unit has more than one meaning, and no example has it; type a row that does"
+SEVERAL = "the row has more than one measure, or a range; type this row"
 
 LONGEST = 160
 """In a longer example, a number before a short word is rarely a measure."""

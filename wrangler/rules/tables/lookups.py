@@ -13,8 +13,8 @@ from wrangler.rules.text.patterns import WORDS
 from wrangler.rules.text.rewrites import unaccented
 from wrangler.task import Input
 
-INEXACT = "the table has no exact match for this row: check its spelling, or type it"
-PLACEHOLDER = "this could be a code or mean that there is no value, as NA can be Namibia: type this row"
+INEXACT = "this row is spelled unlike any name that the rule can look up; check its spelling, or type it"
+PLACEHOLDER = "this could be a code or mean that there is no value, as NA can be Namibia; type this row"
 _PLACEHOLDERS = frozenset({"na", "nan", "nil", "no", "none", "null", "nd", "tbd", "unk", "all"})
 _FILLERS = frozenset({"the", "of", "and"})
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from wrangler.rules.text.rewrites import Rewrite
 
-EITHER_SENSE = "a short form here, such as St or Dr, has two meanings: type this row"
+EITHER_SENSE = "a short form here, such as St or Dr, has two meanings; type this row"
 
 _STREET, _UNIT, _DIRECTION, _COMPANY, _NUMBER, _NAME, _EDGE = "SUDCNW,"
 _FORMS = {

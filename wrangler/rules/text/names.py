@@ -10,8 +10,8 @@ from unicodedata import normalize
 from wrangler.rules.terms import Term
 from wrangler.rules.text.slices import fold
 
-NO_PERSON = "this does not look like one person's name: type this row"
-EITHER_READING = "the words of this name could be divided in another way: type this row"
+NO_PERSON = "this does not look like one person's name; type this row"
+EITHER_READING = "the words of this name could be divided in another way; type this row"
 
 _NAME = re.compile(r"[^\d@/:;=_|<>\n]{3,80}")
 _WORD = r"([^\W\d_]{2,})"
@@ -125,6 +125,10 @@ _PLAIN_WORDS = {
     "first": "the first word of {} (or a person's first name)",
     "last": "the last word of {} (or a person's surname)",
 }
+_COMMA_WORDS = {
+    "first": "the word after the comma in {} (or a person's first name)",
+    "last": "what stands before the comma in {} (or a person's surname)",
+}
 """Nothing shows that a few plain words are a name, so the description claims no more than is known."""
 
 
@@ -152,7 +156,8 @@ def name_parts(source: Term[str], texts: Sequence[str]) -> Iterator[Term[str]]:
     name = source.then(parse_name, "{}", 0, anchors=[r"\S+", ","])
     name = name.sharing("name", 0 if personal else 0.7 if capitalised else 4.5)
     name = name.risking(NO_PERSON, _no_person, of=source).risking(EITHER_READING, _unsure, of=name)
-    plain = not personal and all("," not in text for text in texts) and all(" " not in n.last for n in names)
+    commas = set() if personal else {text.count(",") for text in texts}
+    is_plain = commas == {0} and all(" " not in n.last for n in names)
+    modest = _PLAIN_WORDS if is_plain else _COMMA_WORDS if commas == {1} else {}
     for field, noun, bits in _PARTS:
-        words = _PLAIN_WORDS[field] if plain and field in _PLAIN_WORDS else f"the {noun} in {{}}"
-        yield name.then(attrgetter(field), words, bits)
+        yield name.then(attrgetter(field), modest.get(field, f"the {noun} in {{}}"), bits)
