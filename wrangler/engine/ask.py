@@ -1,20 +1,24 @@
 """Ask: the rows whose answers would most change the result, spread over the whole column."""
 
 import heapq
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
+import numpy as np
+
 from wrangler.engine.assess import Assessment
 from wrangler.engine.sampling import layout
+from wrangler.routes.likeness import likeness, texts
 from wrangler.task import Outcome, scatter
 
 MOST_QUESTIONS = 20
 _WEIGHED_ROWS = 2000
+_COMPARED_ROWS = 200
 # A wrong cell marked ok costs the user as much as this many empty ones.
 _COST_OF_WRONG = 8.0
 # An ok row that is surer than this is not worth anyone's time.
-_BEYOND_DOUBT = 0.985
+_BEYOND_DOUBT = 0.993
 _LEAST_GAIN = 0.5
 
 
@@ -41,11 +45,12 @@ def questions(
         worth, cells = (
             scale * sum(counts[row] * weight(row) for row in group) for weight in (doubts.get, lambda _: 1)
         )
-        # The sort is stable, so among equals the order stays that of chance.
-        for turn, row in enumerate(sorted(group, key=lambda row: -counts[row])[:limit]):
+        picks = _most_telling(assessment, group)
+        for turn in range(min(limit, len(group))):
             if (gain := worth / (1 + turn) ** 1.5) >= _LEAST_GAIN:
-                offers.append((-gain, scatter(inputs[row]), Question(row, round(cells))))
-    return [question for _, _, question in heapq.nsmallest(limit, offers)]
+                offers.append((gain, picks, round(cells)))
+    best = heapq.nlargest(limit, offers, key=lambda offer: offer[0])
+    return [Question(next(picks), cells) for _, picks, cells in best]
 
 
 def ranks(assessment: Assessment, outcomes: Sequence[Outcome]) -> dict[int, int]:
@@ -64,6 +69,20 @@ def varied(assessment: Assessment, rows: Sequence[int], count: int) -> list[int]
         groups.setdefault(kind, []).append(row)
     turns = chain.from_iterable(zip_longest(*sorted(groups.values(), key=len, reverse=True)))
     return chosen + list(islice((row for row in turns if row is not None), count - len(chosen)))
+
+
+def _most_telling(assessment: Assessment, group: Sequence[int]) -> Iterator[int]:
+    """Each time the row that brings the most cells nearest to a row whose answer is known."""
+    # The sort is stable, so among equals the order stays that of chance.
+    rows = sorted(group, key=lambda row: -assessment.counts[row])[:_COMPARED_ROWS]
+    own = texts(assessment.cells(rows))
+    typed = texts(heapq.nsmallest(_COMPARED_ROWS, assessment.job.examples, key=scatter))
+    alike, nearest = likeness(own, own), likeness(own, typed).max(axis=1, initial=0)
+    is_open = np.ones(len(rows), bool)
+    while is_open.any():
+        best = np.where(is_open, np.maximum(alike - nearest, 0) @ assessment.counts[rows], -1).argmax()
+        yield rows[best]
+        nearest, is_open[best] = np.maximum(nearest, alike[best]), False
 
 
 def _doubt(outcome: Outcome) -> float:

@@ -104,9 +104,11 @@ class Rule:
             branches = self._whole
             if fold is not None:
                 kept = {example: weight for example, weight in weights.items() if numbers[example] != fold}
-                if not (committees := self._cover.without(weights.keys() - kept)):
+                if committees := self._cover.without(weights.keys() - kept):
+                    branches = Branches(committees, kept, self._cover.column.sample)
+                # What the rule misses even after seeing it is a miss.
+                elif not (positions := [n for n in positions if examples[n] in self.exceptions]):
                     continue
-                branches = Branches(committees, kept, self._cover.column.sample)
             branches.fill(found, [examples[position].input for position in positions], np.array(positions))
         # The search saw a seed. If no other example is like it, the programs may fit it only for that reason.
         for position, example in enumerate(examples):

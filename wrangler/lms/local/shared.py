@@ -116,7 +116,7 @@ def decode_shared(network: Any, rows: Iterator[Row], ends: Callable[[int], bool]
     network.set_attn_implementation(_ATTENTION)
     most_rows = _ROWS.get(network.device.type, _ROWS_ON_ACCELERATOR)
     # It is taken out while in use, so a run that is cut short leaves nothing half written.
-    memory, finished = _left.pop(network, None) or (Memory(), [])
+    memory, finished = _left.pop(network, (Memory(), []))
     slots: dict[Row, list[int]] = {}
     while True:
         fresh = {row: row.written[-1:] for row in slots}

@@ -122,11 +122,11 @@ _PARTS = (
     ("bare", "name without title or suffix", 2.5),
 )
 _PLAIN_WORDS = {
-    "first": "the first word of {} (or a person's first name)",
+    "first": "the first word of {} (or a person's given name)",
     "last": "the last word of {} (or a person's surname)",
 }
 _COMMA_WORDS = {
-    "first": "the word after the comma in {} (or a person's first name)",
+    "first": "the word after the comma in {} (or a person's given name)",
     "last": "what stands before the comma in {} (or a person's surname)",
 }
 """Nothing shows that a few plain words are a name, so the description claims no more than is known."""
