@@ -55,7 +55,7 @@ def by_regression(inputs, typed, choices, headers):
     if len(set(typed)) == 1:
         return typed[:1] * rest, [0.0] * rest
     vectors = ENCODER.vectors([", ".join(cells) for cells in inputs])
-    model = LogisticRegression(C=10).fit(vectors[: len(typed)], typed)
+    model = LogisticRegression(alpha=0.1).fit(vectors[: len(typed)], typed)
     chances = model.predict_proba(vectors[len(typed) :])
     return model.classes_[chances.argmax(axis=1)].tolist(), chances.max(axis=1).tolist()
 

@@ -22,7 +22,7 @@ class Choices(tuple[str, ...]):
     def __hash__(self) -> int:
         return self._hash
 
-    def __reduce__(self) -> tuple[type["Choices"], tuple[tuple[str, ...]]]:
+    def __reduce__(self) -> tuple[type[Choices], tuple[tuple[str, ...]]]:
         return Choices, (tuple(self),)  # Another process hashes text differently.
 
     @cached_property

@@ -25,7 +25,7 @@ class Quote(NamedTuple):
     def tokens(self) -> int:
         return self.input_tokens + self.output_tokens
 
-    def times(self, factor: float) -> "Quote":
+    def times(self, factor: float) -> Quote:
         dollars, most = (
             None if sum_ is None else sum_ * factor for sum_ in (self.dollars, self.most_dollars)
         )

@@ -6,15 +6,12 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, count, islice, zip_longest
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wrangler.task import Input
 
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
 Positions = NDArray[np.int_]
 
 BETWEEN_CELLS = "\x1f"
@@ -52,14 +49,14 @@ def text_shapes(texts: Sequence[str]) -> tuple[list[str], Positions]:
     return keys, merged[index]
 
 
-def distinct(keys: Sequence[K]) -> tuple[list[K], Positions]:
+def distinct[K: Hashable](keys: Sequence[K]) -> tuple[list[K], Positions]:
     """Return the different keys, and where each key stands among them."""
     numbers: defaultdict[K, int] = defaultdict(count().__next__)
     index = np.fromiter(map(numbers.__getitem__, keys), np.int_, len(keys))
     return list(numbers), index
 
 
-def each_of(values: Sequence[T], index: Positions) -> list[T]:
+def each_of[T](values: Sequence[T], index: Positions) -> list[T]:
     """Undo `distinct`, with a value for each different key."""
     found: list[T] = np.fromiter(values, np.object_, len(values))[index].tolist()
     return found

@@ -49,7 +49,7 @@ class Target(NamedTuple):
             kept |= {at for at in self.column.fresh if rows[at].value == self.column.typed[at]}
         return sheets.Filled(self.column, rows, _note, self.terms, kept), rows
 
-    def proven(self, models: Sequence[LanguageModel]) -> "Target":
+    def proven(self, models: Sequence[LanguageModel]) -> Target:
         """This target, with the answers under marks of version 1 that the journal vouches for."""
         column, job = self.column, self.job
         rows = {job.inputs[at]: at for at, each in _candidates(column).items() if not each.terms}

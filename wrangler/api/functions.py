@@ -138,7 +138,7 @@ class _Call(NamedTuple):
         instruction: Instructions | None,
         choices: Lists | None,
         models: Models,
-    ) -> "_Call":
+    ) -> _Call:
         is_list = isinstance(target, list | pd.Index)
         targets = frames.listed(frame, target) if is_list else [target]
         jobs = frames.read_frame(frame, source, targets, examples, instruction, choices)

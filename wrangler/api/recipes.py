@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import pandas as pd
 
@@ -14,10 +14,8 @@ from wrangler.assessor.store import load_assessor
 from wrangler.engine import flow, recipe
 from wrangler.routes.ladder import Ladder, recipe_ladder
 
-Frame = TypeVar("Frame")
 
-
-def load(path: str | os.PathLike[str]) -> "Recipe":
+def load(path: str | os.PathLike[str]) -> Recipe:
     """Read a recipe. It may be a stranger's, so it sends and downloads nothing on its own word."""
     from wrangler.storage.recipes import read_recipe
 
@@ -49,7 +47,7 @@ class Recipe:
         write_recipe(self.data, Path(path))
 
     @collecting_seldom()
-    def apply(self, frame: Frame, *, models: Models = None, budget: float | None = None) -> Frame:
+    def apply[Frame](self, frame: Frame, *, models: Models = None, budget: float | None = None) -> Frame:
         """Returns what `transform` does. A cell that is already filled is kept, and teaches nothing.
 
         A Dask frame gives a lazy one. A loaded recipe uses a model that is hosted, or yet to be downloaded,
@@ -69,7 +67,7 @@ class Recipe:
         ]
         return cast(Frame, filled(plans, whole.index, self._several))
 
-    def learn(self, frame: pd.DataFrame) -> "Recipe":
+    def learn(self, frame: pd.DataFrame) -> Recipe:
         """A new recipe, with the frame's filled cells among its examples, in place of any they contradict."""
         assessor = load_assessor()
         rungs = self._ladder(None).rungs(assessor)

@@ -47,7 +47,7 @@ class Opinion(NamedTuple):
     """Its track record as a plain share."""
     bought: bool = False
 
-    def select(self, rows: NDArray[np.int64] | Flags) -> "Opinion":
+    def select(self, rows: NDArray[np.int64] | Flags) -> Opinion:
         return self._replace(**{name: getattr(self, name)[rows] for name in BY_ROW})
 
 

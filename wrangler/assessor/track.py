@@ -41,7 +41,7 @@ class Track(NamedTuple):
         """The chance of one more hit, on the tests alone."""
         return (self.hits + 1) / (self.tests + 2)
 
-    def tested(self, odds: Numbers, right: Numbers) -> "Track":
+    def tested(self, odds: Numbers, right: Numbers) -> Track:
         """After more tests. `right` may be a probability, where the truth is not known."""
         if not len(odds):
             return self

@@ -44,6 +44,6 @@ class _Step:
             return calls.filled(plans, part.index, self._several, budget)
 
 
-def _has_times(part: pd.DataFrame) -> "pd.Series[bool]":
+def _has_times(part: pd.DataFrame) -> pd.Series[bool]:
     moments = part.iloc[:, 0].dropna()
     return pd.Series([bool((moments != moments.dt.normalize()).any())])

@@ -44,7 +44,7 @@ class Kit:
     """Whether a worker may fetch a model that it lacks."""
 
     @staticmethod
-    def of(fitted: Sequence[recipe.Fitted], ladder: Ladder, settings: Settings, may_download: bool) -> "Kit":
+    def of(fitted: Sequence[recipe.Fitted], ladder: Ladder, settings: Settings, may_download: bool) -> Kit:
         fit = fitted[0].fit
         kit = Kit(
             [each.recipe for each in fitted],

@@ -45,7 +45,7 @@ class Reading:
     @staticmethod
     def of(
         head: sheets.Table, source: Sequence[str], targets: Sequence[Target], terms: Sequence[Terms]
-    ) -> "Reading":
+    ) -> Reading:
         places = [
             Place(each.column.target_name, each.column.layout, own)
             for each, own in zip(targets, terms, strict=True)

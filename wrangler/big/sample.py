@@ -40,7 +40,7 @@ class Sample:
         """How many of the column's distinct inputs each of its own stands for."""
         return _ALL / self.limit
 
-    def add(self, later: "Sample") -> None:
+    def add(self, later: Sample) -> None:
         self.counts.update(later.counts)
         for pair, row in later.typed.items():
             self.typed.setdefault(pair, row)

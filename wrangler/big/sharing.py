@@ -30,7 +30,7 @@ class SharedModel:
             raise AttributeError(name)
         return getattr(self._part, name)
 
-    def ask(self, questions: Sequence[Question], budget: Budget) -> Generator[tuple[int, Answer], None, None]:
+    def ask(self, questions: Sequence[Question], budget: Budget) -> Generator[tuple[int, Answer]]:
         if self._part.download_bytes != 0 and not self._may_download:
             raise WranglerError(f"A worker lacks {self.name}.", "Name it in `models` to let it download.")
         if isinstance(self._whole, HostedModel):
@@ -52,7 +52,7 @@ class SharedBudget(Budget):
         super().__init__(cap)
         self.name, self._process = secrets.token_hex(8), os.getpid()
 
-    def for_task(self) -> "SharedBudget":
+    def for_task(self) -> SharedBudget:
         copy = SharedBudget(self.cap)
         copy.name, copy._process = self.name, self._process
         copy.spent = self._enter("total")

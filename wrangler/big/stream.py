@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
-from typing import IO, Any, TypeVar, cast
+from typing import IO, Any, cast
 
 from wrangler import sheets
 from wrangler.big import steps
@@ -21,8 +21,6 @@ from wrangler.sheets.cells import MAX_ROWS
 from wrangler.sheets.output import save
 from wrangler.targets import Target
 from wrangler.task import Input
-
-T = TypeVar("T")
 
 QUICKER_ROWS = 50_000
 """Past so many, starting other processes pays."""
@@ -139,11 +137,11 @@ class Stream:
                 whole.add(own)
         for each in samples:
             each.trim()
-        places = list(map(_settled, self._reading.places, samples))
+        places = list(map(_settled, self._reading.places, samples, strict=True))
         self._reading, self._is_scanned = replace(self._reading, places=places), True
         return samples
 
-    def _pass(
+    def _pass[T](
         self,
         name: str,
         workers: Cores | Cluster,

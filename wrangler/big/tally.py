@@ -32,7 +32,7 @@ class Rows:
             rounded, guess = confidence and round(confidence, 4), "" if has_guess else None
             self._count(Outcome(status, None, reason, rounded, route=route, guess=guess), count)
 
-    def add(self, other: "Rows") -> None:
+    def add(self, other: Rows) -> None:
         for kind, count in other.kinds.items():
             self._count(kind, count)
 
@@ -54,7 +54,7 @@ class Harm(NamedTuple):
     changed: int = 0
 
     @staticmethod
-    def of(filled: sheets.Filled) -> "Harm":
+    def of(filled: sheets.Filled) -> Harm:
         return Harm(
             sum(each.status == "ok" for each in filled.column.earlier.values()), *sheets.losses(filled)
         )
@@ -82,10 +82,10 @@ class Tally:
     """Answers that the file cannot hold."""
     messages: list[str] = field(default_factory=list)
 
-    def add(self, later: "Tally") -> None:
+    def add(self, later: Tally) -> None:
         self.rows.add(later.rows)
         self.shown, self.stride = self.shown + later.shown, later.stride
         self.unlearned += later.unlearned
         self.refused += later.refused
-        self.harm = Harm._make(map(add, self.harm, later.harm))
+        self.harm = Harm._make(map(add, self.harm, later.harm, strict=True))
         self.messages = (self.messages + later.messages)[:_LISTED]

@@ -14,12 +14,10 @@ from functools import cached_property
 from importlib import import_module
 from importlib.metadata import version
 from itertools import starmap
-from typing import Any, TypeVar
+from typing import Any
 
 from wrangler.big.kit import Kit
 from wrangler.errors import WranglerError
-
-T = TypeVar("T")
 
 _CONNECTING_SECONDS = 10
 _WAITING_SECONDS = 60
@@ -46,7 +44,7 @@ class Cores:
         for _ in range(self.count if self.count > 1 else 0):
             self._started().submit(_fit, kit)
 
-    def map(self, function: Callable[..., T], tasks: Iterable[Sequence[Any]]) -> Iterator[T]:
+    def map[T](self, function: Callable[..., T], tasks: Iterable[Sequence[Any]]) -> Iterator[T]:
         """The tasks have the same first argument, which is large: it goes until each process has had it."""
         if self.count == 1:
             yield from starmap(function, tasks)
@@ -93,7 +91,7 @@ class Cluster:
         try:
             asyncio.run(asyncio.wait_for(_greet(distributed, address), _CONNECTING_SECONDS))
             self.client: Any = distributed.Client(address, timeout=_CONNECTING_SECONDS, set_as_default=False)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise WranglerError(
                 f"No Dask scheduler answers at {address}.",
                 "Start one with `dask scheduler`, and give the address that it prints.",
@@ -112,7 +110,7 @@ class Cluster:
         """The result of a task, since scattered data would be lost with its workers."""
         return self.client.submit(_same, kit, pure=False)
 
-    def map(self, function: Callable[..., T], tasks: Iterable[Sequence[Any]]) -> Iterator[T]:
+    def map[T](self, function: Callable[..., T], tasks: Iterable[Sequence[Any]]) -> Iterator[T]:
         def submit(*call: Any) -> Any:
             # Dask would search a tuple or a list for tasks, cell by cell.
             wrapped = (each if hasattr(each, "client") else _Parcel(each) for each in call)
@@ -172,7 +170,7 @@ def _call(*call: Any) -> Any:
     return function(*arguments)
 
 
-def _same(value: T) -> T:
+def _same[T](value: T) -> T:
     return value
 
 
@@ -196,7 +194,7 @@ def _in_order(
 _held: list[Any] = []
 
 
-def _run(function: Callable[..., T], first: list[Any], others: Sequence[Any]) -> tuple[int, T]:
+def _run[T](function: Callable[..., T], first: list[Any], others: Sequence[Any]) -> tuple[int, T]:
     _held[:] = first or _held
     return os.getpid(), function(*_held, *others)
 

@@ -75,7 +75,7 @@ def models(
         raise typer.Exit(1)
 
 
-def one_model(name: str) -> "LanguageModel":
+def one_model(name: str) -> LanguageModel:
     from wrangler.routes.ladder import build_ladder
 
     if not (found := build_ladder([name]).models):
@@ -83,13 +83,13 @@ def one_model(name: str) -> "LanguageModel":
     return found[0]
 
 
-def _price(model: "LanguageModel") -> tuple[float, float] | None:
+def _price(model: LanguageModel) -> tuple[float, float] | None:
     from wrangler.lms.hosted import HostedModel
 
     return model.price if isinstance(model, HostedModel) else (0.0, 0.0)
 
 
-def _fault(model: "LanguageModel") -> str | None:
+def _fault(model: LanguageModel) -> str | None:
     try:
         model.check()
     except WranglerError as error:

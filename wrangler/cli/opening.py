@@ -69,7 +69,7 @@ def plan_targets(
 
     plans = flow.equipped(make, consent, tell) if consent else make()
     tell(*(words.say(reason) for plan in plans for reason in flow.warnings_of(plan)), style="yellow")
-    if any(map(_asks_again, targets, plans)):
+    if any(map(_asks_again, targets, plans, strict=True)):
         tell(
             "An earlier Wrangler's marks do not show which input each answer was for. Answers that neither "
             "the journal nor a free route confirms are worked out again, this once."

@@ -39,7 +39,7 @@ class Run:
         self.budget = SharedBudget(cap) if address else Budget(cap)
         self.cores, self._may_send = Cores(workers), yes or cap is not None
 
-    def __enter__(self) -> "Run":
+    def __enter__(self) -> Run:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -24,7 +24,7 @@ class Supervisor:
         self._bar = progress_bar()
         self._lines: dict[str, TaskID] = {}
 
-    def __enter__(self) -> "Supervisor":
+    def __enter__(self) -> Supervisor:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -31,7 +31,7 @@ class Reply(NamedTuple):
     """Kept only where a forecast will read it."""
 
     @staticmethod
-    def silent(like: "Reply", rows: int) -> "Reply":
+    def silent(like: Reply, rows: int) -> Reply:
         nothing, never = np.full(rows, None, object), np.zeros(rows, bool)
         odds = np.full(rows, np.nan, np.float32)
         opinion = like.opinion._replace(
@@ -39,13 +39,13 @@ class Reply(NamedTuple):
         )
         return like._replace(opinion=opinion, doubts=nothing.copy())
 
-    def put(self, rows: Rows, part: "Reply") -> "Reply":
+    def put(self, rows: Rows, part: Reply) -> Reply:
         for name in BY_ROW:
             getattr(self.opinion, name)[rows] = getattr(part.opinion, name)
         self.doubts[rows] = part.doubts
         return self
 
-    def select(self, rows: Rows | Flags) -> "Reply":
+    def select(self, rows: Rows | Flags) -> Reply:
         return self._replace(opinion=self.opinion.select(rows), doubts=self.doubts[rows])
 
 

@@ -114,7 +114,7 @@ class Job:
             self.choices,
         )
 
-    def taught(self, answers: Mapping[Input, str]) -> "Job":
+    def taught(self, answers: Mapping[Input, str]) -> Job:
         """This job with more answers typed. Each replaces any other for its input."""
         typed = {row: answers.get(self.inputs[row], answer) for row, answer in self.typed.items()}
         typed |= {self.copies[cells][0]: answer for cells, answer in answers.items()}
@@ -124,7 +124,7 @@ class Job:
         vars(job)["copies"] = self.copies
         return job
 
-    def part(self, rows: Sequence[int]) -> "Job":
+    def part(self, rows: Sequence[int]) -> Job:
         """Only these rows, with all the examples."""
         typed, problems = (
             {n: marks[row] for n, row in enumerate(rows) if row in marks}
@@ -140,7 +140,7 @@ class Job:
             exact={n: self.exact[row] for n, row in enumerate(rows) if row in self.exact},
         )
 
-    def exactly(self) -> "Job":
+    def exactly(self) -> Job:
         """This job on the numbers as they are stored."""
         inputs = [self.exact.get(row, cells) for row, cells in enumerate(self.inputs)]
         return replace(self, inputs=inputs, exact={})

@@ -51,7 +51,7 @@ class Fitted:
         task = self.recipe.task
         return layouts_of([*task.sample, *(example.input for example in task.examples), *self.answered])
 
-    def repeating(self, answered: Sequence[Answered]) -> "Fitted":
+    def repeating(self, answered: Sequence[Answered]) -> Fitted:
         """With answers that this recipe gave a table before. They stand, and teach nothing."""
         if not (own := {each.input: each for each in answered if each.route == EARLIER}):
             return self

@@ -32,7 +32,7 @@ def sample(inputs: Sequence[Input], rungs: Sequence[Rung]) -> tuple[Input, ...]:
         firsts.setdefault(layout(cells), position)
     rare = firsts.values() if len(firsts) <= _LAYOUTS else ()
     telling = np.flatnonzero(np.isin(order, [n for rung in rungs for n in rung.telling(inputs)])).tolist()
-    return tuple(inputs[order[position]] for position in sorted({*range(count), *rare, *telling}))
+    return tuple(inputs[int(order[position])] for position in sorted({*range(count), *rare, *telling}))
 
 
 def layout(cells: Input) -> str:

@@ -88,7 +88,7 @@ class LanguageModel(Protocol):
     def quote(self, prompt: Prompt, inputs: Sequence[Input]) -> Quote:
         """Estimate the cost of asking for all of `inputs` under one prompt."""
 
-    def ask(self, questions: Sequence[Question], budget: Budget) -> Generator[tuple[int, Answer], None, None]:
+    def ask(self, questions: Sequence[Question], budget: Budget) -> Generator[tuple[int, Answer]]:
         """Yield each question's position and answer as soon as it is known, in any order.
 
         Raises WranglerError when no further question can succeed, or BudgetSpent at the cap, in both

@@ -28,7 +28,7 @@ class ModelRung:
     def name(self) -> str:
         return self.model.name
 
-    def fit(self, task: Task) -> list["ModelRoute"]:
+    def fit(self, task: Task) -> list[ModelRoute]:
         usual = frozenset(() if task.choices else self.usual(task))
         return [ModelRoute(self.model, self.skill, task, count, usual) for count in shots.counts(task)]
 

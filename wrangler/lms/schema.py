@@ -1,7 +1,7 @@
 """What wrangler.toml may say. Each field's description is what an error asks for."""
 
 import difflib
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
@@ -75,10 +75,7 @@ class ModelSection(Section):
     reasoning_tokens: int | None = Field(None, ge=0, description="a whole number")
 
 
-S = TypeVar("S", bound=Section)
-
-
-def checked(section: type[S], table: dict[str, Any], place: str) -> S:
+def checked[S: Section](section: type[S], table: dict[str, Any], place: str) -> S:
     """Errors never quote a value, which may be a key in the wrong place. Nor is pydantic's error chained."""
     try:
         return section.model_validate(table)

@@ -5,7 +5,6 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from typing import TypeVar
 
 from rich.text import Text
 from textual import work
@@ -27,7 +26,6 @@ from wrangler.review.state.target import LONG_COLUMN
 from wrangler.task import Outcome
 
 _PANELS_WIDTH = 46
-_Result = TypeVar("_Result")
 
 
 class ReviewView(App[None]):
@@ -200,9 +198,9 @@ class ReviewView(App[None]):
         self._body.set_class(self.size.width >= max(120, self.grid.full_width + _PANELS_WIDTH), "-beside")
 
 
-async def _in_thread(compute: Callable[[], _Result]) -> _Result:
+async def _in_thread[T](compute: Callable[[], T]) -> T:
     """Unlike a worker's thread, this one stops soon after it is cancelled, and does not hold up quitting."""
-    future: Future[_Result] = Future()
+    future: Future[T] = Future()
 
     def run() -> None:
         try:

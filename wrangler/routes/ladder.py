@@ -44,7 +44,7 @@ class Ladder:
             free = [replace(rung, advises=not self.free) for rung in free if rung.name == RULES]
         return [*free, *(ModelRung(*placed(model, assessor), lists.suggested) for model in self.models)]
 
-    def keep(self, is_allowed: Callable[[LanguageModel], bool], why: str) -> "Ladder":
+    def keep(self, is_allowed: Callable[[LanguageModel], bool], why: str) -> Ladder:
         left_out = [f"{model.name} {why}" for model in self.models if not is_allowed(model)]
         kept = replace(self, models=list(filter(is_allowed, self.models)), messages=self.messages + left_out)
         if not kept.names:

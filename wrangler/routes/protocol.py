@@ -41,7 +41,7 @@ class Lead(NamedTuple):
     evidence: Evidence
     """That of the first free route, which sees every row."""
 
-    def select(self, rows: Sequence[int]) -> "Lead":
+    def select(self, rows: Sequence[int]) -> Lead:
         at = list(rows)
         evidence = {
             name: values[at] if isinstance(values, np.ndarray) and values.ndim else values
@@ -162,7 +162,7 @@ class Rung(Protocol):
     def telling(self, inputs: Sequence[Input]) -> Sequence[int]:
         """The rows of a whole column that a task's sample must hold, since they settle its conventions."""
 
-    def wish(self, task: Task) -> "Wish | None": ...
+    def wish(self, task: Task) -> Wish | None: ...
 
 
 class Wish(NamedTuple):

@@ -62,7 +62,7 @@ class Branch:
         votes = self.committee.vote(rows)
         found.answers[positions] = votes.answers
         found.programs[positions], found.splits[positions] = votes.programs, votes.splits
-        answered = np.not_equal(votes.answers, None)  # type: ignore[call-overload]
+        answered = np.not_equal(votes.answers, None)
         groups = 2 * votes.programs + (votes.answers == "")
         for group in np.flatnonzero(np.bincount(groups[answered])).tolist():
             own = np.flatnonzero(answered & (groups == group))
@@ -100,7 +100,7 @@ class Branch:
             "contradicted": contradicted,
             "risk": risk,
             "odd_answer": oddness,
-            "unchanged": blank or np.fromiter(map(contains, rows, answers), np.bool_),
+            "unchanged": blank or np.fromiter(map(contains, rows, answers, strict=True), np.bool_),
             "kind": KINDS.index(latest(term.kind for term in program.terms)),
             "price": program.bits,
             "unused": fmean(cell.unused for cell in cells),

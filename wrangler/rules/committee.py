@@ -147,7 +147,7 @@ class Committee:
         size, batch = len(rows), Batch(rows)
         answers = objects(self.best.run_on(batch))
         keys, index = text_shapes(list(map(BETWEEN_CELLS.join, rows)))
-        disputed = np.equal(answers, None)  # type: ignore[call-overload]
+        disputed = np.equal(answers, None)
         for program, twinned_shapes in self._checked:
             at = np.flatnonzero(
                 np.array([key not in twinned_shapes for key in keys], np.bool_)[index] & ~disputed

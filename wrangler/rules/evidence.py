@@ -52,7 +52,7 @@ class Findings(NamedTuple):
     splits: Positions
 
     @classmethod
-    def empty(cls, size: int) -> "Findings":
+    def empty(cls, size: int) -> Findings:
         evidence = {name: np.full(size, np.nan, dtype=np.float32) for name in DIRECTIONS}
         doubts = objects([Reason("rule_silent")]).repeat(size)
         return cls(np.full(size, None), evidence, doubts, *np.zeros((3, size), dtype=np.int_))

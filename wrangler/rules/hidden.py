@@ -216,7 +216,11 @@ def _copied(pieces: Pieces, texts: Sequence[str], any_case: bool) -> dict[Term[s
     found = []
     for term, written in pieces.items():
         parts = [(piece or "").lower() if any_case else piece or "" for piece in written]
-        if term.kind == "text" and max(map(len, parts)) > 1 and all(map(str.__contains__, texts, parts)):
+        if (
+            term.kind == "text"
+            and max(map(len, parts)) > 1
+            and all(map(str.__contains__, texts, parts, strict=True))
+        ):
             found.append((sum(map(len, parts)), term, COPY if any(map(_WORD.search, parts)) else "9"))
     return {term: stand_in for _, term, stand_in in sorted(found, key=lambda each: -each[0])}
 

@@ -88,7 +88,7 @@ def _explore(proposers: Sequence[Proposer], outputs: Sequence[str]) -> tuple[Lat
             for offered in sorted(proposer(state), key=lambda offered: offered.bits):
                 own.setdefault(offered.lengths, []).append(offered)
             for lengths, offers in own.items():
-                steps.setdefault(tuple(map(add, state, lengths)), []).append(offers)
+                steps.setdefault(tuple(map(add, state, lengths, strict=True)), []).append(offers)
         for following, families in steps.items():
             bits = reached[state] + _cheapest(families) + _toll(outputs, following)
             if bits < reached.get(following, inf):

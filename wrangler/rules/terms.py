@@ -3,21 +3,15 @@
 A term's price is how surprising it would be as a user's intent, so two to the minus price is its prior.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import log2
 from os.path import commonprefix
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from wrangler.shapes import Positions
 from wrangler.task import Input
-
-T = TypeVar("T")
-U = TypeVar("U")
-V = TypeVar("V")
 
 KINDS = ("constant", "text", "date", "number", "table", "calendar arithmetic", "arithmetic", "branches")
 """What a rule is made of. A rule that mixes kinds takes the latest in this list."""
@@ -40,7 +34,7 @@ class Risk(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Term(Generic[T]):
+class Term[T]:
     """A value computed from a row, or None where the term does not apply."""
 
     run: Callable[[Input], T | None]
@@ -59,7 +53,7 @@ class Term(Generic[T]):
     def price(self) -> float:
         return price([self]) if self.shared else self.bits
 
-    def then(
+    def then[U](
         self,
         step: Callable[[T], U | None],
         words: str,
@@ -74,7 +68,7 @@ class Term(Generic[T]):
             value = first(row)
             try:
                 return None if value is None else step(value)
-            except (ArithmeticError, ValueError):  # a number or date too large to compute with
+            except ArithmeticError, ValueError:  # a number or date too large to compute with
                 return None
 
         return Term(
@@ -88,7 +82,7 @@ class Term(Generic[T]):
             (self, step),
         )
 
-    def combine(
+    def combine[U, V](
         self, other: Term[U], step: Callable[[T, U], V | None], words: str, bits: float, kind: str
     ) -> Term[V]:
         """Feed two terms to `step`. In `words`, `{0}` and `{1}` stand for them."""
@@ -97,7 +91,7 @@ class Term(Generic[T]):
             left, right = self.run(row), other.run(row)
             try:
                 return None if left is None or right is None else step(left, right)
-            except (ArithmeticError, ValueError):
+            except ArithmeticError, ValueError:
                 return None
 
         return Term(
@@ -117,7 +111,7 @@ class Term(Generic[T]):
         return replace(self, risks=(*self.risks, Risk(reason, level, of)))
 
 
-def picked(values: Sequence[T], positions: Positions) -> list[T]:
+def picked[T](values: Sequence[T], positions: Positions) -> list[T]:
     return list(map(values.__getitem__, positions.tolist()))
 
 
@@ -136,12 +130,12 @@ class Batch:
         part._values = {run: picked(values, positions) for run, values in self._values.items()}
         return part
 
-    def values(self, term: Term[T]) -> list[T | None]:
+    def values[T](self, term: Term[T]) -> list[T | None]:
         if term.run not in self._values:
             self._values[term.run] = self._run(term)
         return self._values[term.run]
 
-    def _run(self, term: Term[T]) -> list[T | None]:
+    def _run[T](self, term: Term[T]) -> list[T | None]:
         if term.link:
             source, step = term.link
             # What the step makes of a value too large to compute with is settled row by row.
@@ -198,7 +192,7 @@ def literal_bits(text: str) -> float:
     return sum(3.0 if character.isalnum() else 1.0 for character in text)
 
 
-def values(term: Term[T], rows: Sequence[Input]) -> tuple[T, ...] | None:
+def values[T](term: Term[T], rows: Sequence[Input]) -> tuple[T, ...] | None:
     """Return the term's value on every row, or None if it fails on any."""
     found = []
     for row in rows:
@@ -209,7 +203,7 @@ def values(term: Term[T], rows: Sequence[Input]) -> tuple[T, ...] | None:
     return tuple(found)
 
 
-def by_values(terms: Iterable[Term[T]], rows: Sequence[Input]) -> dict[tuple[T, ...], list[Term[T]]]:
+def by_values[T](terms: Iterable[Term[T]], rows: Sequence[Input]) -> dict[tuple[T, ...], list[Term[T]]]:
     """Group the terms that apply to every row by what they give, cheapest first."""
     groups: dict[tuple[T, ...], list[Term[T]]] = {}
     for term in sorted(terms, key=lambda term: term.price):

@@ -29,7 +29,7 @@ class Entries:
     notes: list[str]
 
     @staticmethod
-    def of(entries: Iterable[Entry]) -> "Entries":
+    def of(entries: Iterable[Entry]) -> Entries:
         if isinstance(entries, Entries):
             return entries
         columns: list[Any] = [*map(list, zip(*entries, strict=True))]

@@ -65,7 +65,7 @@ class Column:
 
 
 def read_columns(
-    table: "Table", source: Sequence[str], targets: Sequence[str], flags: FlagChoice
+    table: Table, source: Sequence[str], targets: Sequence[str], flags: FlagChoice
 ) -> list[Column]:
     """The sources are read once for all the targets."""
     if not source:
@@ -98,7 +98,7 @@ def inputs_of(sources: Sequence[Cells]) -> list[Input]:
 
 
 def column_from(
-    table: "Table",
+    table: Table,
     layout: Layout,
     source_names: list[str],
     target_name: str,
@@ -178,7 +178,7 @@ def _flag_messages(layout: Layout, name: str, flags: FlagChoice) -> list[str]:
     return [cost] if layout.note is None else []
 
 
-def _doubts(table: "Table", layout: Layout, source: str, target: str) -> list[str]:
+def _doubts(table: Table, layout: Layout, source: str, target: str) -> list[str]:
     """Say how a name was understood, where it could have been meant otherwise."""
     doubts = []
     by_letter = find_column(table.headers, source) is None

@@ -122,7 +122,7 @@ def _needed(
 
     def suffice(chosen: Sequence[int]) -> bool:
         inputs = [tuple(composed(columns[at][row]) for at in sorted(chosen)) for row in rows]
-        return explains(list(map(Example, inputs, (typed_answer(answers[row]) for row in rows))))
+        return explains(list(map(Example, inputs, (typed_answer(answers[row]) for row in rows), strict=True)))
 
     needed = ranked[:_TRIED_COLUMNS]
     is_open = len(needed) > 1 and len({answers[row] for row in rows}) > 2

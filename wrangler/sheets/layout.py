@@ -16,19 +16,19 @@ if TYPE_CHECKING:
 FlagChoice = Literal["all", "status", "none"]
 
 
-def find_source(table: "Table", name: str) -> int:
+def find_source(table: Table, name: str) -> int:
     column = _find(table, name, len(table.headers))
     if column is None:
         raise unknown_column(name, table.headers)
     return column
 
 
-def column_name(table: "Table", column: int) -> str:
+def column_name(table: Table, column: int) -> str:
     return (table.headers[column] if column < len(table.headers) else "") or letter_of(column)
 
 
 def lay_out(
-    table: "Table", sources: Sequence[int], targets: Sequence[str], flags: FlagChoice = "all"
+    table: Table, sources: Sequence[int], targets: Sequence[str], flags: FlagChoice = "all"
 ) -> list[tuple[Layout, str]]:
     """Reuse the columns that exist and place the rest after the data. Each comes with its target's name.
 
@@ -59,7 +59,7 @@ def lay_out(
 
 
 def _places(
-    table: "Table", sources: Sequence[int], target_name: str
+    table: Table, sources: Sequence[int], target_name: str
 ) -> tuple[str, list[str], list[int | None]]:
     """A target's name, its flags' names, and where it and they are."""
     if not target_name.strip():
@@ -74,12 +74,12 @@ def _places(
     return name, flag_names, [target, *flags]
 
 
-def find_flags(table: "Table", target: int) -> Sequence[int | None]:
+def find_flags(table: Table, target: int) -> Sequence[int | None]:
     """Where an earlier run put the flags of a column."""
     return _find_flags(table, column_name(table, target), target)[1]
 
 
-def _find(table: "Table", name: str, width: int) -> int | None:
+def _find(table: Table, name: str, width: int) -> int | None:
     """A letter counts only within `width`, so that ID or ISO can name a new column."""
     if (column := find_column(table.headers, name)) is not None:
         return column
@@ -88,7 +88,7 @@ def _find(table: "Table", name: str, width: int) -> int | None:
     return column if column is not None and column < width else None
 
 
-def _find_flags(table: "Table", name: str, target: int | None) -> tuple[list[str], Sequence[int | None]]:
+def _find_flags(table: Table, name: str, target: int | None) -> tuple[list[str], Sequence[int | None]]:
     """The headers and places of the flag columns. A user's own "Order status" is never taken for one."""
     keys = [name_key(header) for header in table.headers]
     for attempt in count(1):
@@ -101,7 +101,7 @@ def _find_flags(table: "Table", name: str, target: int | None) -> tuple[list[str
     raise AssertionError("count() never ends")
 
 
-def _are_flags(table: "Table", places: Sequence[int | None]) -> bool:
+def _are_flags(table: Table, places: Sequence[int | None]) -> bool:
     rows = table.rows[:1000]
     statuses, confidences, notes = (
         [] if place is None else list(filter(None, table.grid.read([place], rows)[0].texts))
@@ -116,7 +116,7 @@ def _are_flags(table: "Table", places: Sequence[int | None]) -> bool:
     return is_ours and sum(text in STATUSES for text in statuses) > len(statuses) / 2
 
 
-def _unnamed_flags(table: "Table", target: int | None) -> list[int] | None:
+def _unnamed_flags(table: Table, target: int | None) -> list[int] | None:
     """Know the flags by their contents, in a table with no header or after the target was renamed."""
     if target is None:
         return None
@@ -133,6 +133,6 @@ def _unnamed_flags(table: "Table", target: int | None) -> list[int] | None:
     return None
 
 
-def _has_owner(table: "Table", status: int) -> bool:
+def _has_owner(table: Table, status: int) -> bool:
     owner = name_key(table.headers[status]).rpartition(" status")[0]
     return bool(owner) and owner in map(name_key, table.headers)

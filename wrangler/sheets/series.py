@@ -9,7 +9,7 @@ import pandas as pd
 from wrangler.sheets.cells import cell_text, composed
 
 
-def texts(series: "pd.Series[Any]") -> list[str]:
+def texts(series: pd.Series[Any]) -> list[str]:
     """Each cell as a spreadsheet would show it with no number format. A missing one is empty."""
     kind: Any = series.dtype
     if isinstance(kind, pd.CategoricalDtype):
@@ -27,7 +27,7 @@ def texts(series: "pd.Series[Any]") -> list[str]:
     return _objects(series.tolist())
 
 
-def _floats(numbers: "np.ndarray[Any, Any]") -> list[str]:
+def _floats(numbers: np.ndarray[Any, Any]) -> list[str]:
     distinct, codes = np.unique(numbers, return_inverse=True)
     if distinct.itemsize < 8:
         # Through text, or a 32-bit 0.1 would widen to 0.10000000149.
@@ -35,7 +35,7 @@ def _floats(numbers: "np.ndarray[Any, Any]") -> list[str]:
     return list(np.array(list(map(cell_text, distinct.tolist())), dtype=object)[codes])
 
 
-def _moments(moments: "pd.Series[Any]") -> list[str]:
+def _moments(moments: pd.Series[Any]) -> list[str]:
     if isinstance(moments.dtype, np.dtype) and moments.dtype.kind == "M":
         # Python's own objects are much quicker to spell than those of pandas, but lack nanoseconds.
         plain = moments.to_numpy().astype("datetime64[us]")

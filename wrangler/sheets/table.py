@@ -193,7 +193,7 @@ def _unchanging(path: Path) -> Opener:
             check()
             try:
                 yield file
-            except (UnicodeError, WranglerError):
+            except UnicodeError, WranglerError:
                 check()
                 raise
             check()

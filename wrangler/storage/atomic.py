@@ -34,7 +34,7 @@ def replace_file(path: Path, mode: int = 0o600) -> Iterator[Path]:
 @contextmanager
 def draft_beside(path: Path, mode: int = 0o600) -> Iterator[Path]:
     """Yield a new hidden file, which is gone afterwards."""
-    # Not tempfile: before Python 3.13 it loops for ever in a Windows folder that cannot be written.
+    # Not tempfile, which ignores the umask and names a file only once it exists.
     draft = path.with_name(f".wrangler-{secrets.token_hex(6)}.tmp{path.suffix[:8]}")
     with tidy_termination():
         _drafts.add(draft)

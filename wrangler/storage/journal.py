@@ -27,9 +27,7 @@ def path() -> Path:
     return data_folder() / "journal.sqlite"
 
 
-def ask(
-    model: LanguageModel, questions: Sequence[Question], budget: Budget
-) -> Generator[tuple[int, Answer], None, None]:
+def ask(model: LanguageModel, questions: Sequence[Question], budget: Budget) -> Generator[tuple[int, Answer]]:
     """Like `model.ask`, but an answer that is in the journal costs nothing, and new ones go into it."""
     known = recall(model, questions)
     yield from known.items()

@@ -43,7 +43,7 @@ class _Column(_Part):
     answers: Annotated[list[tuple[_Cells, str, _Chance, str]], _MANY] = []
 
     @model_validator(mode="after")
-    def _agrees_with_itself(self) -> "_Column":
+    def _agrees_with_itself(self) -> _Column:
         known = [row[0] for row in self.examples] + [row[0] for row in self.answers]
         if any(len(cells) != len(self.sources) for cells in (*self.sample, *known)):
             raise ValueError("each row needs one cell for each source")
@@ -69,7 +69,7 @@ class _File(_Part):
     columns: Annotated[list[_Column], Field(min_length=1, max_length=200, fail_fast=True)]
 
     @model_validator(mode="after")
-    def _is_one_job(self) -> "_File":
+    def _is_one_job(self) -> _File:
         sources, targets = self.columns[0].sources, {column.target for column in self.columns}
         if any(column.sources != sources for column in self.columns):
             raise ValueError("every column needs the same sources")

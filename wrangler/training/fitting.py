@@ -138,7 +138,7 @@ def _measure(cases: Sequence[Case]) -> list[System]:
     encoder = DictVectorizer()
     # The large value frees a system's offset from the penalty that steadies the cases'.
     terms = encoder.fit_transform([{heard.name: 10, f" {number}": 1} for heard, number, _ in answers])
-    fit = LogisticRegression(C=1, max_iter=1000).fit(terms, [right for *_, right in answers])
+    fit = LogisticRegression(alpha=1, max_iter=1000).fit(terms, [right for *_, right in answers])
     sizes = {heard.name: heard.parameters for heard, _, _ in answers}
     offsets = {name: 10 * fit.coef_[0, encoder.vocabulary_[name]] for name in sizes}
     reference = Counter(heard.name for heard, _, _ in answers).most_common(1)[0][0]

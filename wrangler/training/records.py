@@ -5,14 +5,13 @@ import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from wrangler.errors import WranglerError
 from wrangler.lms.local import template
 from wrangler.task import Example, Input, SolvedTask
 
 VERSION = 1
-T = TypeVar("T")
 _LONG_COLUMN = 200
 
 
@@ -104,7 +103,7 @@ def _cells(cells: object) -> Input:
     return tuple(cells)
 
 
-def _read_lines(path: Path, kind: str, parse: Callable[[dict[str, Any]], T]) -> list[T]:
+def _read_lines[T](path: Path, kind: str, parse: Callable[[dict[str, Any]], T]) -> list[T]:
     parsed: list[T] = []
     try:
         with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:

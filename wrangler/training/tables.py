@@ -29,7 +29,7 @@ class Table(NamedTuple):
     groups: NDArray[np.uint32]
     weights: Numbers
 
-    def select(self, rows: NDArray[np.bool_]) -> "Table":
+    def select(self, rows: NDArray[np.bool_]) -> Table:
         return Table(self.names, self.values[rows], self.right[rows], self.groups[rows], self.weights[rows])
 
     def evidence(self) -> dict[str, Numbers]:
@@ -115,6 +115,6 @@ def fit_classifier(rows: Table, directions: Mapping[str, int]) -> tuple[Classifi
     classifier = fit_trees(rows, directions)
     if len(odds) < _FEWEST_TO_CALIBRATE or not odds.any():
         return classifier, classifier.log_odds(rows.evidence(), len(odds))
-    line = LogisticRegression(C=100).fit(odds[:, None], rows.right, sample_weight=rows.weights)
+    line = LogisticRegression(alpha=0.01).fit(odds[:, None], rows.right, sample_weight=rows.weights)
     slope, shift = float(line.coef_[0, 0]), float(line.intercept_[0])
     return classifier._replace(slope=slope, shift=shift), numbers(slope * odds + shift)

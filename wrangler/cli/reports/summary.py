@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from rich.console import Console
 
@@ -16,8 +16,6 @@ from wrangler.engine.job import EARLIER
 from wrangler.engine.plan import Plan
 from wrangler.engine.run import Result
 from wrangler.task import Outcome, Reason
-
-K = TypeVar("K")
 
 _REASONS_SHOWN = 8
 _LOWER = 0.2
@@ -145,7 +143,7 @@ def _reject_lines(finished: Finished) -> list[tuple[int, list[str]]]:
     return [(count, [places.get(reason, "") + words.say(reason)]) for reason, count in rejects]
 
 
-def _counted(rows: Counter[Outcome], key: Callable[[Outcome], K | None]) -> Counter[K]:
+def _counted[K](rows: Counter[Outcome], key: Callable[[Outcome], K | None]) -> Counter[K]:
     """The rows that have a key, by that."""
     counts: Counter[K] = Counter()
     for row, count in rows.items():

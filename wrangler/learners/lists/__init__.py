@@ -29,7 +29,7 @@ def suggested(task: Task) -> tuple[str, ...]:
     return tuple(sorted(filter(None, counts), key=lambda answer: (-counts[answer], answer)))
 
 
-def fit(task: Task, encoder: Encoder | None) -> "Matcher | None":
+def fit(task: Task, encoder: Encoder | None) -> Matcher | None:
     """None if there is no list, given or suggested. `encoder` must be on disk."""
     choices = task.choices or suggested(task)
     if not any(choices):

@@ -32,7 +32,7 @@ class Candidates(NamedTuple):
     counts: Floats
     """How many typed rows have the label."""
 
-    def take(self, rows: Indexes) -> "Candidates":
+    def take(self, rows: Indexes) -> Candidates:
         return Candidates(self.labels[rows], self.signs[rows], self.counts[rows])
 
     def places(self, labels: Indexes) -> Indexes:
@@ -46,7 +46,7 @@ class Ranking(NamedTuple):
     """Each row's places that hold a label, likeliest first, and then its others."""
 
     @staticmethod
-    def of(candidates: Candidates, chances: Floats) -> "Ranking":
+    def of(candidates: Candidates, chances: Floats) -> Ranking:
         order = np.argsort(np.where(candidates.labels >= 0, -chances, 1), axis=1, kind="stable")
         return Ranking(candidates, chances, order)
 

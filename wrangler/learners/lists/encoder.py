@@ -27,7 +27,7 @@ class Encoder:
         self.name = name
         self._vector = lru_cache(MOST_REMEMBERED)(self._encode)
 
-    def __reduce__(self) -> tuple[Callable[[str], "Encoder"], tuple[str]]:
+    def __reduce__(self) -> tuple[Callable[[str], Encoder], tuple[str]]:
         return kept_encoder, (self.name,)
 
     @property

@@ -34,7 +34,7 @@ def plain(text: str) -> str:
     text = text[:MOST_LETTERS]
     text = text if text.isascii() else anyascii(text)
     words = _WORD.findall(_ORDINAL.sub("", text.lower().replace("'", "")))
-    return " ".join(map(_DIGITS.get, words, words))
+    return " ".join(map(_DIGITS.get, words, words, strict=True))
 
 
 def sizes_of(items: Collection[Sized]) -> Indexes:

@@ -109,7 +109,7 @@ class Matcher:
             return Reason("few_alike" if is_typed else "choice_not_typed", (answer,))
 
         parts = np.where(unfit, -1, picks["first"]), np.where(torn, picks["second"], -1), picks["support"] > 0
-        return list(map(doubt, *(part.tolist() for part in parts)))
+        return list(map(doubt, *(part.tolist() for part in parts), strict=True))
 
 
 def _batches(inputs: Sequence[Input]) -> list[slice]:

@@ -66,7 +66,8 @@ class Spelling:
         self.usual = float(cosines.max(axis=1).sum() / max(len(cosines), 1))
         """How much a row is usually spelled like its closest label, from 0 to 1."""
 
-        closest, trust = listed[np.arange(len(listed)), cosines.argmax(axis=1)], cosines.max(axis=1)
+        closest = listed[np.arange(len(listed)), cosines.argmax(axis=1)]
+        trust = np.asarray(cosines.max(axis=1))
         rows = np.flatnonzero(trust)
         ours, theirs = meet(self.column.words, rows, self._words, closest[rows])
         self._losses = Losses(self.column.words, ours, trust[rows])

@@ -136,7 +136,8 @@ def _alike(texts: Words, ours: Indexes, names: Words, theirs: Indexes) -> Floats
     inside = np.where(short == 1, _LETTER, np.where(prefix, _PREFIX, _SKELETON)) * (common == short)
     slip = 2 * common / (short + long)
     near = np.maximum(inside, slip**1.5 * (slip >= 0.7)) * ~texts.number[ours]
-    return np.where(common == long, 1.0, near)
+    likeness: Floats = np.where(common == long, 1.0, near)
+    return likeness
 
 
 def account(side: Words, words: Met, losses: Floats, pairs: int) -> dict[str, Floats]:

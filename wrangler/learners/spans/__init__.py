@@ -21,7 +21,7 @@ DIRECTIONS = {
 }
 
 
-def fit(task: Task) -> "Extractor | None":
+def fit(task: Task) -> Extractor | None:
     """Return None unless most of the answers that are not blank are parts of their rows."""
     from wrangler.learners.spans.layout import locate
 

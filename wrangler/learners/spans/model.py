@@ -15,7 +15,7 @@ Span = tuple[int, int]
 NOTHING: Span = (0, 0)
 
 Ids = NDArray[np.int32]
-_Whole = TypeVar("_Whole", np.int32, np.int64)
+Whole = TypeVar("Whole", np.int32, np.int64)
 _SHORTLIST = 14
 
 
@@ -70,7 +70,9 @@ class Scored(NamedTuple):
         present: Flags = self._of_spans([block.keys for block in self.blocks], spans) != 0
         return present
 
-    def _of_spans(self, tables: Sequence[NDArray[_Whole]], spans: Places) -> NDArray[_Whole]:
+    def _of_spans[Whole: (np.int32, np.int64)](
+        self, tables: Sequence[NDArray[Whole]], spans: Places
+    ) -> NDArray[Whole]:
         start, end, _, _, whole = tables
         starts, ends, _, _ = self.lattice
         return np.concatenate([start[:, starts[spans]], end[:, ends[spans]], whole[:, spans]])

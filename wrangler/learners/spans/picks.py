@@ -41,7 +41,7 @@ def pick(model: Model, features: Features) -> list[Pick]:
         return best, same, np.add.reduceat(chances * same, firsts)
 
     def texts(spans: Places) -> list[str]:
-        return list(map(tokens.text, starts[spans].tolist(), ends[spans].tolist()))
+        return list(map(tokens.text, starts[spans].tolist(), ends[spans].tolist(), strict=True))
 
     real = tokens.real[starts]
     best, same, chance = top(real)
@@ -69,7 +69,15 @@ def pick(model: Model, features: Features) -> list[Pick]:
         ~blank & _altered(model, scored, tokens, best),
         join(features.gist[before], features.gist[after], tokens.look[starts[best]]),
     )
-    return list(map(Pick, texts(np.where(blank, firsts, best)), texts(rival), *(n.tolist() for n in numbers)))
+    return list(
+        map(
+            Pick,
+            texts(np.where(blank, firsts, best)),
+            texts(rival),
+            *(n.tolist() for n in numbers),
+            strict=True,
+        )
+    )
 
 
 def _altered(model: Model, scored: Scored, tokens: Tokens, spans: Places) -> Flags:

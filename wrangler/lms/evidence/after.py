@@ -33,7 +33,7 @@ def after_call(prompt: Prompt, inputs: Sequence[Input], answers: Sequence[Answer
     sources = texts([example.input for example in prompt.examples])
     shown = derivations(sources, outputs, prompt)
     beyond = np.maximum(derived - shown.max(axis=0), 0) + np.minimum(derived - shown.min(axis=0), 0)
-    patterns = list(map(pattern, sources, outputs))
+    patterns = list(map(pattern, sources, outputs, strict=True))
     return features | {
         **{
             f"{name} beyond examples": values

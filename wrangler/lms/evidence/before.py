@@ -44,7 +44,7 @@ def before_call(prompt: Prompt, inputs: Sequence[Input]) -> Features:
     shown = derivations(sources, outputs, prompt)
     by_shape, by_text = likeness(shapes(rows), shapes(sources)), likeness(rows, sources)
     nearest = (by_shape + by_text).argmax(axis=1)
-    patterns = list(map(pattern, sources, outputs))
+    patterns = list(map(pattern, sources, outputs, strict=True))
     always = set.intersection(*(set(_PIECE.findall(source)) for source in sources))
     marks = {piece for source in sources for piece in _PIECE.findall(source) if not piece.isalpha()}
     pieces = [set(_PIECE.findall(row)) for row in rows]
@@ -59,7 +59,7 @@ def before_call(prompt: Prompt, inputs: Sequence[Input]) -> Features:
         "outputs alike": _alike(shapes(outputs)),
         "outputs overlap": _alike(outputs),
         "outputs distinct": len(set(outputs)) / len(outputs),
-        "output lengths vary": float(np.ptp(shown[:, 0]) / max(1, shown[:, 0].max())),
+        "output lengths vary": float(np.ptp(shown[:, 0]) / np.maximum(1, shown[:, 0].max())),
         "blank outputs": outputs.count("") / len(outputs),
         "shape likeness": by_shape.max(axis=1),
         "mean shape likeness": by_shape.mean(axis=1),
@@ -86,7 +86,10 @@ def beside_lead(prompt: Prompt, inputs: Sequence[Input], lead: Lead) -> Features
         return features
     sources = texts([example.input for example in prompt.examples])
     outputs = [example.output for example in prompt.examples]
-    patterns, answers = list(map(pattern, sources, outputs)), [answer or "" for answer in lead.answers]
+    patterns, answers = (
+        list(map(pattern, sources, outputs, strict=True)),
+        [answer or "" for answer in lead.answers],
+    )
     about_answers = {
         "lead imitates": numbers(support(patterns, rows, lead.answers)) / len(patterns),
         "lead imitates last": numbers(support(patterns[-1:], rows, lead.answers)),

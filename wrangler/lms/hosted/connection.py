@@ -109,7 +109,7 @@ def _http_client(endpoint: Endpoint) -> httpx2.AsyncClient:
     try:
         # A redirect, or a proxy for this machine, would take cells to a host that the user did not name.
         return openai.DefaultAsyncHttpxClient(follow_redirects=False, trust_env=not endpoint.on_loopback)
-    except (ValueError, httpx2.InvalidURL):
+    except ValueError, httpx2.InvalidURL:
         # The address is not quoted, since it may hold a password.
         raise WranglerError(
             "The proxy in ALL_PROXY, HTTPS_PROXY or HTTP_PROXY has an address that cannot be used.",

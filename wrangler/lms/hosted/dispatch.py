@@ -98,9 +98,7 @@ class Dispatch:
         self._last_fault_at = 0.0
         self._last_sent_at = time.monotonic()
 
-    def run(
-        self, batches: Sequence[Batch], connection: "Connection"
-    ) -> Generator[tuple[int, Answer], None, None]:
+    def run(self, batches: Sequence[Batch], connection: Connection) -> Generator[tuple[int, Answer]]:
         self._waiting.extend(batch for batch in batches if batch.rows)
         try:
             while self._flights or (self._waiting and not self._stop):
@@ -126,7 +124,7 @@ class Dispatch:
         else:
             time.sleep(seconds)
 
-    def _launch(self, connection: "Connection") -> Answers:
+    def _launch(self, connection: Connection) -> Answers:
         """Send the next pack, if there is money for its worst case."""
         source, dialect = self._waiting[0], self._throttle.dialect
         ahead = [row.input for row in islice(source.rows, min(source.pack, self._throttle.most_rows))]

@@ -64,13 +64,13 @@ class HostedModel:
     def price(self) -> Price | None:
         return None if self._tariff is None else Price(self._tariff.input, self._tariff.output)
 
-    def packed(self, rows: int) -> "HostedModel":
+    def packed(self, rows: int) -> HostedModel:
         """A copy that sends at most so many rows in a request."""
         if rows < 1:
             raise UsageError(f"A pack cannot hold {rows} rows.", "Give 1 or more.")
         return self._copy(pack=rows)
 
-    def shared(self, workers: int) -> "HostedModel":
+    def shared(self, workers: int) -> HostedModel:
         """A copy for each of so many processes, with its share of the limits and at least one request."""
         if workers < 1:
             raise UsageError(f"A model cannot be shared by {workers} workers.", "Give 1 or more.")
@@ -110,7 +110,7 @@ class HostedModel:
             total.input, total.output, seconds, self._tariff.dollars(total), self._allowance(batches)
         )
 
-    def ask(self, questions: Sequence[Question], budget: Budget) -> Generator[tuple[int, Answer], None, None]:
+    def ask(self, questions: Sequence[Question], budget: Budget) -> Generator[tuple[int, Answer]]:
         if not questions:
             return
         if self._tariff is None and math.isfinite(budget.cap):
@@ -143,7 +143,7 @@ class HostedModel:
             return replace(self.endpoint, remote_host=remote_host_of(self.endpoint))
         return self.endpoint
 
-    def _copy(self, **settings: Any) -> "HostedModel":
+    def _copy(self, **settings: Any) -> HostedModel:
         copy = HostedModel(replace(self.endpoint, **settings))
         # On another machine the same name may be a cloud model, to which the user has not agreed.
         copy._shown = replace(self._shown, **settings)

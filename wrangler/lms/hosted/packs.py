@@ -147,9 +147,9 @@ def _opening(cell: str) -> str:
 def _echoes(echo: str, row: Input) -> bool:
     try:
         repeated = json.loads(f"[{echo}]", strict=False)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
-    return len(repeated) == len(row) and all(map(_repeats, repeated, row))
+    return len(repeated) == len(row) and all(map(_repeats, repeated, row, strict=True))
 
 
 def _repeats(echo: object, cell: str) -> bool:

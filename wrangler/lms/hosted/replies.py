@@ -137,7 +137,7 @@ def scrub(text: str, key: str | None) -> str:
 def parse_json(text: str) -> Any:
     try:
         return json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 
@@ -203,7 +203,7 @@ def _tokens(choice: object) -> list[Token]:
             Token(bytes(list(entry.get("bytes") or _bytes(entry["token"]))), float(entry["logprob"]))
             for entry in _dig(choice, "logprobs", "content")
         ]
-    except (AttributeError, KeyError, OverflowError, TypeError, ValueError):
+    except AttributeError, KeyError, OverflowError, TypeError, ValueError:
         return []
     return tokens if all(math.isfinite(token.logprob) for token in tokens) else []
 
@@ -224,7 +224,7 @@ def _dig(value: Any, *path: str | int) -> Any:
             return None
         try:
             value = value[step]  # type: ignore[index]
-        except (LookupError, TypeError):
+        except LookupError, TypeError:
             return None
     return value
 

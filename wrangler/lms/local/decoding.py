@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 _BATCH = 16
 
 Logprobs = NDArray[np.float32]
-Trie = dict[int, "Trie | str"]
+type Trie = dict[int, Trie | str]
 """The tokens that may come next. Each path ends at the answer that it spells."""
 
 
@@ -65,8 +65,8 @@ def log_softmax(logits: torch.Tensor) -> Iterator[Logprobs]:
 
 
 def decode_padded(network: Any, rows: Iterator[Row], ends: Callable[[int], bool]) -> Iterator[Row]:
-    while batch := list(islice(rows, _BATCH)):
-        _generate(network, batch, ends)
+    for batch in batched(rows, _BATCH, strict=False):
+        _generate(network, list(batch), ends)
         yield from batch
 
 

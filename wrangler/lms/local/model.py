@@ -32,7 +32,7 @@ def installed() -> bool:
     return all(find_spec(package) for package in ("torch", "transformers"))
 
 
-def default_models() -> list["LocalModel"]:
+def default_models() -> list[LocalModel]:
     """The default models that fit in this machine's memory together."""
     if not installed():
         return []
@@ -102,7 +102,7 @@ class LocalModel:
         written = (fmean(answers) if answers else per_row) * len(inputs)
         return Quote(round(read), round(written), pace.seconds(self._size, read + written))
 
-    def ask(self, questions: Sequence[Question], budget: Budget) -> Generator[tuple[int, Answer], None, None]:
+    def ask(self, questions: Sequence[Question], budget: Budget) -> Generator[tuple[int, Answer]]:
         if not self._folder:
             self._folder = checkpoint.download(self.location)
             vars(self).pop("parameters", None)
@@ -119,7 +119,7 @@ class LocalModel:
 
 
 @cache
-def _load(folder: Path, identity: str) -> "Runner":
+def _load(folder: Path, identity: str) -> Runner:
     """Loaded models stay loaded, until their files change."""
     from wrangler.lms.local.runner import Runner
 

@@ -66,7 +66,7 @@ def _runs_on(network: Any, device: torch.device) -> bool:
         torch.empty(_WORKING_BYTES, dtype=torch.uint8, device=device)
         # Kernels fail late, so a result must be read back.
         return not logits.isnan().any().item()
-    except (RuntimeError, TypeError):  # Apple's GPUs refuse a number type with a TypeError.
+    except RuntimeError, TypeError:  # Apple's GPUs refuse a number type with a TypeError.
         return False
 
 

@@ -50,7 +50,7 @@ class TargetState:
     runs: Runs | None = None
 
     @staticmethod
-    def opened(target: Target, rungs: Sequence[Rung], assessor: Assessor) -> "TargetState":
+    def opened(target: Target, rungs: Sequence[Rung], assessor: Assessor) -> TargetState:
         """Sampling a long column takes longer than a fit, so it is done once, with rows to spare."""
         job, pool = target.job, None
         # Which reading of a number the examples follow can be told only on the whole job.

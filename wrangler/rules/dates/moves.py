@@ -46,7 +46,7 @@ def seconds_between(start: datetime, end: datetime) -> Decimal:
 def _moved(move: _Move, moment: Moment) -> Moment | None:
     try:
         return Moment(move(moment.at), *moment[1:])
-    except (OverflowError, ValueError):
+    except OverflowError, ValueError:
         return None
 
 
@@ -110,7 +110,7 @@ def _zone_minutes(name: str, day: datetime) -> int | None:
         return (day.replace(tzinfo=UTC).astimezone(ZoneInfo(name)).utcoffset() or timedelta()) // timedelta(
             minutes=1
         )
-    except (KeyError, ValueError, OSError, OverflowError):
+    except KeyError, ValueError, OSError, OverflowError:
         return None
 
 

@@ -71,7 +71,7 @@ class DateOffers:
             if moments not in self._rendered:
                 self._rendered[moments] = render(self.fields, moments, self.outputs)
             for end, layout in layouts(self._rendered[moments], self.outputs, offsets):
-                lengths = tuple(map(sub, end, offsets))
+                lengths = tuple(map(sub, end, offsets, strict=True))
                 yield Offer(lengths, terms[0].price + layout.bits, partial(_laid_out, terms, layout))
 
 

@@ -212,7 +212,7 @@ def render(fields: Sequence[Field], moments: Sequence[Moment], outputs: Sequence
     for field in usable:
         if field.write(moments[0].at) in outputs[0]:
             texts = tuple(field.write(moment.at) for moment in moments)
-            if all(map(str.__contains__, outputs, texts)) and len(set(texts)) > field.must_vary:
+            if all(map(str.__contains__, outputs, texts, strict=True)) and len(set(texts)) > field.must_vary:
                 # A financial year that is always the calendar year is no rival to it on its own.
                 plain = field.year_from and all(
                     len(t) > 1 and str(m.at.year).endswith(t) for m, t in zip(moments, texts, strict=True)
@@ -238,9 +238,9 @@ def layouts(rendered: Rendered, outputs: Sequence[str], start: Offsets) -> Itera
         for size in range(len(gap) + 1):
             for field, texts in rendered:
                 if rests[0].startswith(texts[0], size) and all(
-                    map(str.startswith, rests, texts, [size] * len(rests))
+                    map(str.startswith, rests, texts, [size] * len(rests), strict=True)
                 ):
-                    following = tuple(map(add, state, (size + len(text) for text in texts)))
+                    following = tuple(map(add, state, (size + len(text) for text in texts), strict=True))
                     if following not in waiting:
                         heapq.heappush(queue, (sum(following), following))
                     longer = [_followed(layout, gap[:size], field) for layout in found]

@@ -48,7 +48,7 @@ def from_letters(text: str) -> int | None:
 
 
 @cache
-def _engine(language: str) -> "RbnfEngine":
+def _engine(language: str) -> RbnfEngine:
     from unicode_rbnf import RbnfEngine
 
     return RbnfEngine.for_language(language)

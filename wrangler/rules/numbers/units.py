@@ -129,7 +129,7 @@ def _scale(name: str) -> Scale | None:
     try:
         powered = re.sub(r"(?<=[a-z])([23])$", r"**\1", name)
         zero, one = (_registry().Quantity(size, powered).to_base_units() for size in (0.0, 1.0))
-    except (pint.PintError, ValueError, TypeError, AttributeError):
+    except pint.PintError, ValueError, TypeError, AttributeError:
         return None
     factor = Decimal(f"{one.magnitude - zero.magnitude:.13g}")
     return Scale(str(one.units), factor, Decimal(f"{zero.magnitude:.13g}"))

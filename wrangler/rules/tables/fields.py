@@ -26,11 +26,11 @@ def _document(text: str) -> object:
         try:
             # Numbers stay as they are written.
             return json.loads(text, parse_float=str, parse_int=str)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             try:
                 with warnings.catch_warnings(action="ignore"):  # about a cell's odd backslashes
                     return ast.literal_eval(text)
-            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            except ValueError, SyntaxError, TypeError, RecursionError, MemoryError:
                 return None
     if re.fullmatch(r"[^\s;=]*=[^\s;]*", text) and re.search("[?&]", text):
         return [{key: value} for key, value in parse_qsl(text.split("?", 1)[-1].partition("#")[0])]

@@ -27,7 +27,7 @@ class Parser(NamedTuple):
 
 
 @cache
-def _suffixes() -> "PublicSuffixList":
+def _suffixes() -> PublicSuffixList:
     from publicsuffixlist import PublicSuffixList
 
     return PublicSuffixList(only_icann=True)

@@ -77,7 +77,7 @@ class TextOffers:
             folded = list(map(fold, texts))
             whole = _Whole(texts, folded, [text[:1] for text in folded], cuts)
             # Only what every output holds can ever be offered.
-            if all(map(str.__contains__, self.folded, whole.initials)):
+            if all(map(str.__contains__, self.folded, whole.initials, strict=True)):
                 self._by_start.setdefault(whole.folded[0][:1], []).append(whole)
             for size in range(2, min(5, len(texts[0]))):
                 if all(
@@ -196,7 +196,7 @@ class TextOffers:
         """Yield the whole values, and their first or last few characters, that the outputs continue with."""
         for initial in dict.fromkeys([rests[0][:1], ""]):
             for texts, folded, initials, cuts in self._by_start.get(initial, ()):
-                if all(map(str.startswith, rests, initials)):
+                if all(map(str.startswith, rests, initials, strict=True)):
                     pairs = zip(folded, rests, strict=True)
                     short = [agreement(text, rest) for text, rest in pairs if not rest.startswith(text)]
                     if not short:

@@ -51,7 +51,7 @@ def _replacing(regex: str, new: str) -> Callable[[str], str]:
 def _from_base64(text: str) -> str | None:
     try:
         return base64.b64decode(text.encode(), validate=True).decode()
-    except (binascii.Error, UnicodeError):
+    except binascii.Error, UnicodeError:
         return None
 
 

@@ -1,7 +1,5 @@
 """Cutting a text: by token, or between two places."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -177,7 +175,7 @@ class Slicer:
 
     def _trimmed(self, at: Sequence[int], side: int) -> tuple[int, ...]:
         """Move places inward past spaces, since slices are trimmed."""
-        return tuple(map(getitem, self._inward[side], at))
+        return tuple(map(getitem, self._inward[side], at, strict=True))
 
     def cuts(self, rests: Sequence[str]) -> Iterator[Cut]:
         """Yield the slices that each folded rest of an output starts with."""
@@ -193,13 +191,15 @@ class Slicer:
         limits = [
             at + agreement(text[at:], rest) for text, at, rest in zip(self.folded, start, rests, strict=True)
         ]
-        spare = min(DEAREST, affordable(max(map(sub, limits, start))) - self.bits) - opening[0].bits
+        spare = (
+            min(DEAREST, affordable(max(map(sub, limits, start, strict=True))) - self.bits) - opening[0].bits
+        )
         if spare < 0:
             return
         closings: dict[tuple[int, ...], list[Place]] = {}
         for first in range(start[0], limits[0] + 1):
             for end in self.ends_by_first.get(first, ()):
-                if all(map(le, end, limits)) and all(map(le, start, end)):
+                if all(map(le, end, limits, strict=True)) and all(map(le, start, end, strict=True)):
                     closings[end] = self.ends[end][:ALTERNATIVES]
         for place, end in self._onward(start, limits) if any(start) and spare >= 2 else ():
             closings.setdefault(end, []).append(place)

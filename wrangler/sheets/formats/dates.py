@@ -69,7 +69,7 @@ class DatePattern:
             return ""
         return sign + "".join(self._show(token, day, seconds, fraction) for token in self._tokens)
 
-    def as_iso(self) -> "DatePattern":
+    def as_iso(self) -> DatePattern:
         clock = "hh:mm:ss" if "s" in self._units else "hh:mm" if self._units & set("hn") else ""
         return _iso(f"yyyy-mm-dd {clock}".strip() if self._has_date or not clock else clock, self._is_1904)
 
@@ -98,7 +98,7 @@ class DatePattern:
             return None
         return self._with_clock(clock).show(value)
 
-    def _add_clock(self, clock: str) -> "DatePattern":
+    def _add_clock(self, clock: str) -> DatePattern:
         """This pattern with its time of day, if it has one, spelled to the second or beyond."""
         pattern = copy(self)
         tokens, full = self._tokens, _iso(clock, self._is_1904)
@@ -161,7 +161,7 @@ class DatePattern:
             return seconds / _DAY
         try:
             days = _days(date(int(parts["y"]), int(parts["m"]), int(parts.get("d", 1))), self._is_1904)
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             return None
         # Excel cannot show a date before its first day.
         return days + seconds / _DAY if days >= (0 if self._is_1904 else 1) else None

@@ -70,7 +70,7 @@ class NumberPattern:
             return None
         return "" if missing > _MOST_ADDED else self._with_more_places(missing).show(value)
 
-    def _add_places(self, count: int) -> "NumberPattern":
+    def _add_places(self, count: int) -> NumberPattern:
         tokens = self._section.tokens
         mantissa = _cut(tokens, "e+", "e-")[0]
         end = max((at + 1 for at, token in enumerate(mantissa) if token.symbol in (*_DIGITS, ".")), default=0)

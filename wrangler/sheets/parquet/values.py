@@ -43,7 +43,7 @@ def cells_of(array: Array, is_dates: bool = False) -> Cells:
         array = array.cast(pa.string()).cast(pa.float64())
     try:
         values = array.to_pylist()
-    except (OverflowError, ValueError):
+    except OverflowError, ValueError:
         values = list(map(_value, array))
     if is_text(kind) and not array.null_count:
         return Cells(values)

@@ -39,7 +39,7 @@ def lines_of(text: str) -> list[str]:
 
 def texts_of(batches: Iterable[Records]) -> Iterator[str]:
     """Each record, with its line end."""
-    return chain.from_iterable(map(add, *records.lines()) for records in batches)
+    return chain.from_iterable(map(add, *records.lines(), strict=True) for records in batches)
 
 
 def _own_csv() -> Any:

@@ -62,7 +62,7 @@ def find_encoding(opener: Opener, name: str, encoding: str | None) -> Encoding:
                         f"A line of {name} is over {LONGEST_RECORD:,} characters.",
                         "Check that it is a table.",
                     )
-    except (UnicodeError, LookupError):
+    except UnicodeError, LookupError:
         raise UsageError(
             f"{name} is not in the encoding {encoding or codec}.", "Give --encoding another."
         ) from None
@@ -130,7 +130,7 @@ def _exact(encoding: str, start: bytes) -> str:
     """The codec that neither adds nor drops a byte-order mark, and keeps the byte order."""
     try:
         codec = codecs.lookup(encoding).name.removesuffix("-sig")
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise UsageError(f'There is no encoding "{encoding}".', "Try utf-8, cp1250 or gbk.") from None
     if codec in ("utf-16", "utf-32"):
         return f"{codec}-be" if start.startswith(BOM.encode(f"{codec}-be")) else f"{codec}-le"

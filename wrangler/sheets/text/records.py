@@ -49,7 +49,7 @@ class Parsed:
 
     def lines(self) -> tuple[list[str], list[str]]:
         bodies = [text.rstrip("\r\n") for text in self._texts]
-        return bodies, list(map(str.removeprefix, self._texts, bodies))
+        return bodies, list(map(str.removeprefix, self._texts, bodies, strict=True))
 
 
 class Form(NamedTuple):
@@ -69,7 +69,7 @@ class Even:
         self.widths, self.filled = [form.width] * form.lines, range(form.lines)
 
     @staticmethod
-    def of(lines: list[str], separator: str) -> "Even | None":
+    def of(lines: list[str], separator: str) -> Even | None:
         text = "".join(lines)
         if '"' in text or not text.endswith("\n") or not separator.isascii():
             return None

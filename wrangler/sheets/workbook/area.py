@@ -36,6 +36,6 @@ class Area(NamedTuple):
     def columns(self) -> range:
         return range(self.left, self.right + 1)
 
-    def overlaps(self, other: "Area") -> bool:
+    def overlaps(self, other: Area) -> bool:
         side_by_side = self.right < other.left or other.right < self.left
         return not (side_by_side or self.bottom < other.top or other.bottom < self.top)

@@ -118,7 +118,7 @@ class Index:
             start = cut
         self.data_start, self.data_end = self.row_starts[0] if self.row_starts else end, end
 
-    def _add(self, block: "_Block", offset: int) -> None:
+    def _add(self, block: _Block, offset: int) -> None:
         rows, cells, formulas = map(block.tags, ("row", "c", "f"))
         firsts = np.searchsorted(cells, rows)
         if len(cells) and not (len(rows) and firsts[0] == 0):

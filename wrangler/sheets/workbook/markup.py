@@ -76,7 +76,7 @@ class Node:
     inner_start: int
     inner_end: int = 0
     end: int = 0
-    children: list["Node"] = field(default_factory=list)
+    children: list[Node] = field(default_factory=list)
 
     @property
     def prefix(self) -> str:
@@ -85,13 +85,13 @@ class Node:
     def get(self, name: str, default: str = "") -> str:
         return self.attributes.get(name, default)
 
-    def all(self, *path: str) -> Iterator["Node"]:
+    def all(self, *path: str) -> Iterator[Node]:
         """The descendants at a path of names without prefixes."""
         for child in self.children:
             if local(child.name) == path[0]:
                 yield from child.all(*path[1:]) if path[1:] else [child]
 
-    def find(self, *path: str) -> "Node | None":
+    def find(self, *path: str) -> Node | None:
         return next(self.all(*path), None)
 
 

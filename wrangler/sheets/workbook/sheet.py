@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
-from itertools import compress, islice
+from itertools import batched, compress
 from typing import IO
 from xml.etree.ElementTree import Element, TreeBuilder
 
@@ -174,7 +174,7 @@ class Sheet(Grid):
         index, cell_tag = self._index, self._index.prefix + "c"
         spans = ((at, index.locate(row, column)) for at, row, column in places)
         present = ((at, index.source(start, end)) for at, (start, end) in spans if start < end)
-        while batch := dict(islice(present, _BATCH)):
+        for batch in map(dict, batched(present, _BATCH, strict=False)):
             parser, tree = new_parser(), TreeBuilder()
             parser.StartElementHandler, parser.EndElementHandler = tree.start, tree.end
             parser.CharacterDataHandler = tree.data

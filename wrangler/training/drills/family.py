@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from random import Random
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-T = TypeVar("T")
 Pair = tuple[str | tuple[str, ...], str]
 
 
@@ -18,13 +17,13 @@ Family = Callable[[Random], Pattern]
 """Settles a task's formats at random. A family is one group: its drills fall on one side of a split."""
 
 
-def mix(rng: Random, options: Sequence[T]) -> Callable[[], T]:
+def mix[T](rng: Random, options: Sequence[T]) -> Callable[[], T]:
     """A column's habits: often one of `options` throughout, otherwise one common and some rare ones."""
     used = rng.sample(options, min(len(options), rng.choice([1, 1, 2, 3, 4])))
     return lambda: rng.choices(used, [3, 2, 1, 1][: len(used)])[0]
 
 
-def one_of(
+def one_of[T](
     rng: Random, source: Callable[[], T], show: Callable[[T], str], **asks: Callable[[T], object]
 ) -> Pattern:
     """A pattern that shows a thing and asks for one of several facts about it, named by keyword."""
