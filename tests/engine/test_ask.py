@@ -27,3 +27,12 @@ def test_questions_are_spread_over_a_sorted_column():
     table = people(400).sort_values("Name", ignore_index=True)
     frame = pd.DataFrame({"Raw": table["Name"], "Clean": ["x1", "b7", "q4", *[None] * 397]})
     assert {row // 100 for row in asked(frame)} == {0, 1, 2, 3}
+
+
+def test_the_first_questions_cover_the_large_families_of_rows_before_any_odd_one():
+    towns = [f"north {a}{b}ford" for a in "bcdfg" for b in "aeiou"]
+    ships = [f"lucky {a}{b}ship" for a in "hjklm" for b in "aeiou"]
+    odd = ["zzqxw vvwwqqxx", "pqpqp qzqzqzqz", "wxwxw yxyxyxyx"]
+    raw = ["amber tide", "misty morn", "olive tree", *odd, *towns, *ships]
+    frame = pd.DataFrame({"Raw": raw, "Clean": ["x1", "b7", "q4", *[None] * 53]})
+    assert {raw[row].split()[0] for row in asked(frame)[:2]} == {"north", "lucky"}

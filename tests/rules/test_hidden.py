@@ -171,6 +171,13 @@ def test_the_trial_gives_no_credit_for_a_case_that_one_example_shows():
     assert fill("ab-12→12", "cd-34")[0].trial().answers == [None]
 
 
+def test_the_trial_counts_the_misses_of_a_rule_that_rests_on_two_examples():
+    boards = "oak planks→Wood and Boards; pine planks→Wood and Boards"
+    others = "copper wire→Metal; clay pot→Garden; wool scarf→Clothing; desk lamp→Lighting; hand saw→Tools"
+    rule, _ = fill(f"{boards}; {others}; olive oil→Food; chess set→Games", "elm planks")
+    assert rule.trial().answers == [None] * 2 + ["Wood and Boards"] * 7
+
+
 def test_taught_rows_count_for_less_than_typed_ones():
     taught = [Example((f"{n}.25 USD",), f"${n}.25") for n in range(2000)]
     taught += [Example(("4.75 EUR",), "$4.75"), Example(("3.33 USD",), "three")]
