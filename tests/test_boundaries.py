@@ -57,7 +57,7 @@ def known_to(package):
     ("package", "also"), [("sheets", []), ("rules", []), ("lms", []), ("learners", ["rules"])]
 )
 def test_the_lower_packages_know_only_the_shared_basics(package, also):
-    basics = {"task", "errors", "storage", "shapes", "routes", "choices", "costs"}
+    basics = {"task", "errors", "storage", "shapes", "routes", "choices", "costs", "network"}
     assert {found.split(".")[1] for found in known_to(package)} <= {package, *also, *basics}
 
 

@@ -87,6 +87,12 @@ def test_a_model_behind_a_login_says_how_to_log_in(fetch, name, words):
         fetch(name)
 
 
+def test_a_timeout_of_years_means_no_limit(monkeypatch):
+    for name in ("HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"):
+        monkeypatch.setattr(constants, name, 10**9)
+    assert (checkpoint.download("lab/model") / "model.safetensors").read_bytes() == WEIGHTS
+
+
 def test_a_missing_file_of_certificates_is_named(monkeypatch, tmp_path):
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "absent.pem"))
     with pytest.raises(WranglerError, match="SSL_CERT_FILE"):

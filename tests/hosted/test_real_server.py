@@ -13,6 +13,7 @@ from wrangler.costs import Budget
 from wrangler.errors import WranglerError
 from wrangler.lms.hosted import HostedModel
 from wrangler.lms.hosted.endpoint import Endpoint, Price
+from wrangler.lms.local import checkpoint
 from wrangler.lms.model import Prompt, Question
 from wrangler.task import Example
 
@@ -30,7 +31,8 @@ def served(tmp_path_factory):
     command = [Path(sys.executable).with_name("transformers"), "serve", MODEL, "--dtype", "float32"]
     command += ["--host", "127.0.0.1", "--port", str(port)]
     log = tmp_path_factory.mktemp("served") / "log"
-    environment = os.environ | {"OMP_NUM_THREADS": "1"}
+    checkpoint.download(MODEL)
+    environment = os.environ | {"OMP_NUM_THREADS": "1", "HF_HUB_OFFLINE": "1"}
     with (
         log.open("w") as output,
         subprocess.Popen(command, stdout=output, stderr=output, env=environment) as process,

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from wrangler.errors import WranglerError
+from wrangler.network import prepare_hub
 from wrangler.routes.method import Numbers
 
 DEFAULT = "Xenova/all-MiniLM-L6-v2"
@@ -42,6 +43,7 @@ class Encoder:
 
         if not self.download_bytes:
             return
+        prepare_hub()
         try:
             files = list_repo_files(self.name)
             networks = [file for file in _NETWORKS if file in files]

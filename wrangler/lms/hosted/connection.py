@@ -16,10 +16,10 @@ import openai
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from wrangler.errors import WranglerError
-from wrangler.lms.certificates import check_certificates
 from wrangler.lms.hosted.endpoint import Endpoint
 from wrangler.lms.hosted.prices import Usage
 from wrangler.lms.hosted.replies import Fault, Kind, Reply, parse_json, read_error, read_response, scrub
+from wrangler.network import check_certificates
 
 _CONNECT_SECONDS = 10.0
 _ANTHROPIC_VERSION = "2023-06-01"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wrangler.errors import WranglerError
-from wrangler.lms.certificates import check_certificates
+from wrangler.network import prepare_hub
 
 # Safetensors only: other weight formats are pickles, which can run code.
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
@@ -84,7 +84,7 @@ def download(location: str) -> Path:
 def _hub_errors(location: str) -> Iterator[None]:
     from huggingface_hub.errors import DryRunError, GatedRepoError, RepositoryNotFoundError
 
-    check_certificates()
+    prepare_hub()
     try:
         yield
     except Exception as error:

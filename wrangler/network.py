@@ -1,9 +1,20 @@
-"""The check that comes before any client of another machine is built."""
+"""What comes before any client of another machine is built."""
 
 import os
 import ssl
 
 from wrangler.errors import WranglerError
+
+_DAY = 86_400
+
+
+def prepare_hub() -> None:
+    from huggingface_hub import constants
+
+    check_certificates()
+    # A huge number is how "no limit" is set, and the hub's HTTP client overflows past 24 days.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _DAY)
+    constants.HF_HUB_DOWNLOAD_TIMEOUT = min(constants.HF_HUB_DOWNLOAD_TIMEOUT, _DAY)
 
 
 def check_certificates() -> None:
