@@ -79,7 +79,7 @@ def sit(sitting: Sitting, options: argparse.Namespace) -> dict | None:
     if options.alone:
         return alone(sitting, job, truth, LocalModel(options.alone))
     while True:
-        start = time.process_time()
+        start = time.perf_counter()
         plan = flow.plan_job(job, rungs, assessor, settings)
         left = min(_ROUND, first + options.asked - len(job.typed))
         if left <= 0 or not (asked := ask.questions(plan.assessment, plan.preview(), left)):
@@ -93,17 +93,17 @@ def sit(sitting: Sitting, options: argparse.Namespace) -> dict | None:
         "typed": len(job.typed),
         "sent": len(result.answered) / len(inputs),
         "dry run off": abs(promised / len(inputs) - ok.mean()),
-        "seconds": time.process_time() - start,
+        "seconds": time.perf_counter() - start,
     }
 
 
 def alone(sitting: Sitting, job: Job, truth: dict[Input, str], model: LocalModel) -> dict:
     """Every row to one model, with no trial and no check."""
-    task, inputs, start = job.task([]), list(job.counts), time.process_time()
+    task, inputs, start = job.task([]), list(job.counts), time.perf_counter()
     answers = dict(model.ask(shots.questions(task, inputs, shots.counts(task)[0]), Budget()))
     hits = np.array([answers[n].text == truth[cells] for n, cells in enumerate(inputs)])
     line = _line(sitting.name, sitting.group, sitting.kind, hits | True, hits)
-    return line | {"seconds": time.process_time() - start}
+    return line | {"seconds": time.perf_counter() - start}
 
 
 def replay(case: Case, assessor: Assessor) -> Iterator[dict]:

@@ -1,7 +1,10 @@
 """A small sentence encoder on ONNX Runtime, which turns a text into a vector of its meaning."""
 
+import os
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property, lru_cache
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +17,7 @@ from wrangler.routes.method import Numbers
 DEFAULT = "Xenova/all-MiniLM-L6-v2"
 MOST_TOKENS = 96
 MOST_REMEMBERED = 20_000
+_BATCH = 16
 _DEFAULT_BYTES = 23_700_000
 _USUAL_BYTES = 120_000_000
 _TOKENIZER = "tokenizer.json"
@@ -61,6 +65,12 @@ class Encoder:
 
     def vectors(self, texts: Sequence[str]) -> Numbers:
         """A row of length 1 for each text."""
+        self._loaded  # noqa: B018  Before the threads, which would each load it.
+        # A text is too short to share among cores, so each takes its own.
+        with ThreadPoolExecutor(min(8, os.process_cpu_count() or 1)) as threads:
+            return np.concatenate(list(threads.map(self._stack, batched(texts, _BATCH, strict=False))))
+
+    def _stack(self, texts: Sequence[str]) -> Numbers:
         return np.stack([self._vector(text[: 10 * MOST_TOKENS]) for text in texts])
 
     def _encode(self, text: str) -> Numbers:
